@@ -1,0 +1,61 @@
+use serde::Deserialize;
+
+use super::LineHits;
+
+/// Cobertura wraps each list in an element of its own.
+#[derive(Deserialize)]
+struct List<T> {
+    #[serde(rename = "$value", default = "Vec::new")]
+    items: Vec<T>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    sources: Option<Sources>,
+    packages: Packages,
+}
+
+#[derive(Deserialize)]
+struct Sources {
+    #[serde(default)]
+    source: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Packages {
+    #[serde(default)]
+    package: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    classes: List<Class>,
+}
+
+#[derive(Deserialize)]
+struct Class {
+    #[serde(rename = "@filename")]
+    filename: String,
+    lines: List<Line>,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    #[serde(rename = "@number")]
+    number: u32,
+    #[serde(rename = "@hits")]
+    hits: f64,
+}
+
+pub fn read(report: &str) -> Result<Vec<LineHits>, String> {
+    let report: Report = quick_xml::de::from_str(report).map_err(|cause| format!("not valid Cobertura: {cause}"))?;
+    let sources = report.sources.map_or(Vec::new(), |sources| sources.source);
+    // With several sources, the report does not say which one a file is under.
+    let source = sources.first().filter(|_| sources.len() == 1);
+    let classes = report.packages.package.into_iter().flat_map(|package| package.classes.items);
+    let hits = |class: Class| LineHits {
+        paths: source.map(|s| format!("{s}/{}", class.filename)).into_iter().chain([class.filename]).collect(),
+        lines: class.lines.items.iter().map(|line| (line.number, line.hits > 0.0)).collect(),
+    };
+    Ok(classes.map(hits).collect())
+}

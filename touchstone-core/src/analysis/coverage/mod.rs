@@ -1,0 +1,66 @@
+//! Imports a coverage report that another program wrote.
+
+mod cobertura;
+mod lcov;
+
+use std::collections::HashMap;
+
+use crate::language::{Coverage, Files, Language, Region, file_name_of, joined};
+use crate::{Error, Result};
+
+/// One file of a report that counts by line.
+struct LineHits {
+    /// The paths that the report might mean, the most specific first.
+    paths: Vec<String>,
+    lines: Vec<(u32, bool)>,
+}
+
+pub fn import(name: &str, report: &str, files: &dyn Files, languages: &[Box<dyn Language>]) -> Result<Coverage> {
+    let unusable = |problem: String| {
+        let remedy = "Give a report of this tree, in the language's own format, Cobertura or LCOV.";
+        Error::setup(format!("{name}: {problem}"), remedy)
+    };
+    let coverage = match languages.iter().find_map(|language| language.coverage().read(report, files)) {
+        Some(native) => native?,
+        None if report.trim_start().starts_with('<') => by_path(cobertura::read(report).map_err(unusable)?, files),
+        None => by_path(lcov::read(report).map_err(unusable)?, files),
+    };
+    if coverage.is_empty() { Err(unusable("it covers no file of this repository".to_owned())) } else { Ok(coverage) }
+}
+
+fn by_path(reported: Vec<LineHits>, files: &dyn Files) -> Coverage {
+    let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
+    for path in files.paths() {
+        by_name.entry(file_name_of(path)).or_default().push(path);
+    }
+    let mut coverage = Coverage::default();
+    for file in reported {
+        let found = file.paths.iter().find_map(|path| locate(&joined("", path), by_name.get(file_name_of(path))?));
+        for (path, (line, ran)) in found.into_iter().cycle().zip(file.lines) {
+            coverage.add(path, Region { start: (line, 1), end: (line, u32::MAX), statements: 1 }, ran);
+        }
+    }
+    coverage
+}
+
+/// The report was written somewhere else, so paths are compared from their ends. A tie is no match.
+fn locate<'p>(reported: &str, namesakes: &[&'p str]) -> Option<&'p str> {
+    let ends_with = |long: &str, short: &str| long == short || long.ends_with(&format!("/{short}"));
+    let longest = namesakes.iter().filter(|path| ends_with(reported, path)).max_by_key(|path| path.len());
+    let mut deeper = namesakes.iter().filter(|path| ends_with(path, reported));
+    longest.or_else(|| deeper.next().filter(|_| deeper.next().is_none())).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::locate;
+
+    #[test]
+    fn files_of_one_name_are_kept_apart() {
+        let namesakes = ["a/util.x", "b/util.x", "svc/c/util.x"];
+        assert_eq!(locate("home/ci/b/util.x", &namesakes), Some("b/util.x"));
+        assert_eq!(locate("c/util.x", &namesakes), Some("svc/c/util.x"));
+        assert_eq!(locate("util.x", &namesakes), None);
+        assert_eq!(locate("ab/util.x", &namesakes), None);
+    }
+}

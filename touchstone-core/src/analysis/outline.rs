@@ -1,0 +1,126 @@
+//! What is kept of a file once its syntax tree is dropped.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::complexity::{Counts, count};
+use crate::language::{Broken, Declaration, Language, Position, Role, Syntax, Token, line_of, walk};
+
+pub struct Outline {
+    pub path: String,
+    pub source: Arc<[u8]>,
+    pub parts: Vec<Part>,
+    pub broken: Vec<Broken>,
+}
+
+pub struct Part {
+    /// Unique in its file: a repeated symbol gains `#2`, `#3` and so on.
+    pub symbol: String,
+    pub role: Role,
+    pub range: Range<usize>,
+    pub start: Position,
+    pub end: Position,
+    /// A hash of the words alone, so it holds across formatting, comments and versions of the grammar.
+    pub code: String,
+    pub counts: Counts,
+    pub has_statements: bool,
+    /// The hash of its own name.
+    pub name: Option<u64>,
+    /// Empty unless the outline was made for comparing.
+    pub words: Vec<Word>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Word {
+    pub hash: u64,
+    pub line: u32,
+    pub kind: WordKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WordKind {
+    Text,
+    /// A local variable, numbered in the order in which the variables first appear.
+    Local(u16),
+    /// The start of a node. It keeps apart code that has the same words and another structure.
+    Structure,
+}
+
+pub fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+impl Part {
+    pub fn base_symbol(&self) -> &str {
+        self.symbol.split('#').next().unwrap_or_default()
+    }
+}
+
+impl Outline {
+    pub fn new(language: &dyn Language, path: &str, source: Arc<[u8]>, for_comparing: bool) -> Self {
+        let file = language.parse(path, source);
+        let mut seen: HashMap<String, u32> = HashMap::new();
+        let mut parts = Vec::new();
+        for declaration in language.complexity().declarations(&file) {
+            let mut part = outline_part(language, &declaration, &file, for_comparing);
+            let times = *seen.entry(part.symbol.clone()).and_modify(|times| *times += 1).or_insert(1);
+            if times > 1 && !part.symbol.is_empty() {
+                part.symbol = format!("{}#{times}", part.symbol);
+            }
+            parts.push(part);
+        }
+        Self { path: file.path, source: file.source, parts, broken: file.broken }
+    }
+
+    /// The innermost part that holds a byte.
+    pub fn part_at(&self, offset: usize) -> Option<&Part> {
+        let started = self.parts.partition_point(|part| part.range.start <= offset);
+        self.parts[..started].iter().rfind(|part| part.range.contains(&offset))
+    }
+}
+
+fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &Syntax, for_comparing: bool) -> Part {
+    let rules = language.complexity();
+    let locals = if for_comparing { rules.locals(declaration, file) } else { Default::default() };
+    let mut numbers = HashMap::new();
+    let (mut words, mut spelling) = (Vec::new(), Vec::new());
+    walk(declaration.node, |step| {
+        let token = rules.token(step);
+        if token == Token::Layout {
+            return false;
+        }
+        let is_word = token != Token::Other || step.node.child_count() == 0;
+        let bytes = &file.source[step.node.byte_range()];
+        if is_word {
+            spelling.extend(bytes.iter().filter(|&&byte| byte != b'\r').chain(&[0]));
+        }
+        if for_comparing {
+            let (hash, kind) = match token {
+                _ if !is_word => (hash_of((step.kind, step.ancestors.len())), WordKind::Structure),
+                Token::Variable if locals.contains(file.text(step.node)) => {
+                    let next = numbers.len() as u16;
+                    (hash_of(bytes), WordKind::Local(*numbers.entry(bytes).or_insert(next)))
+                }
+                _ => (hash_of(bytes), WordKind::Text),
+            };
+            words.push(Word { hash, line: line_of(step.node), kind });
+        }
+        !is_word
+    });
+    let position = |point: tree_sitter::Point| (point.row as u32 + 1, point.column as u32 + 1);
+    let is_function = declaration.role != Role::Other;
+    Part {
+        symbol: declaration.symbol.clone(),
+        role: declaration.role,
+        range: declaration.node.byte_range(),
+        start: position(declaration.node.start_position()),
+        end: position(declaration.node.end_position()),
+        code: blake3::hash(&spelling).to_hex()[..16].to_owned(),
+        counts: if is_function { count(rules, declaration, file) } else { Counts::default() },
+        has_statements: is_function && language.coverage().has_statements(declaration.node),
+        name: declaration.name.map(|name| hash_of(&file.source[name.byte_range()])),
+        words,
+    }
+}

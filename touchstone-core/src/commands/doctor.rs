@@ -1,0 +1,78 @@
+use super::Touchstone;
+use crate::host::git::{Git, line};
+use crate::measure::scope::{Kind, Scope, default_base};
+use crate::measure::subject::Subject;
+use crate::measure::testbed::{Lab, require_a_test, require_results};
+use crate::model::counted;
+use crate::process::Processes;
+use crate::{Diagnosis, DoctorCheck, Error, RepoRequest, Result};
+
+const PIPELINE_PROGRAMS: [(&str, &str); 3] = [
+    ("node", "Install Node.js 20 or later."),
+    ("gh", "Install the GitHub CLI, then run `gh auth login`."),
+    ("claude", "Install Claude Code, then log in."),
+];
+
+impl Touchstone {
+    /// Tries everything that the gates depend on, the project's tests included.
+    pub fn doctor(&self, request: &RepoRequest) -> Result<Diagnosis> {
+        let git = Git::discover(&request.repo)?;
+        let mut checks = vec![check("git", true, git.run(&["--version"]).map(|version| line(&version)))];
+        let scope = git.snapshot(true).and_then(|tree| Scope::new(&git, &self.languages, Kind::Everything, &tree, vec![]));
+        checks.push(check("settings", true, scope.as_ref().map(|_| "valid".to_owned()).map_err(Clone::clone)));
+        if let Ok(scope) = &scope {
+            let gates: Vec<String> = scope.policy.opted_in().iter().map(ToString::to_string).collect();
+            let not_opted_in = Error::setup("no gate is enforced", "Run `touchstone init`.");
+            checks.push(check("markers", false, if gates.is_empty() { Err(not_opted_in) } else { Ok(gates.join(", ")) }));
+            checks.push(check("default branch", false, default_base(&git, &self.languages)));
+            let tried = self.try_languages(scope, &mut checks);
+            self.progress.clear();
+            tried?;
+        }
+        for (program, remedy) in PIPELINE_PROGRAMS {
+            let path = std::env::var_os("PATH").unwrap_or_default();
+            let found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+            let missing = Error::setup("not on the PATH; only the pipeline needs it", remedy);
+            checks.push(check(program, false, if found { Ok("on the PATH".to_owned()) } else { Err(missing) }));
+        }
+        Ok(Diagnosis { healthy: checks.iter().all(|check| check.ok || !check.required), checks })
+    }
+
+    fn try_languages(&self, scope: &Scope, checks: &mut Vec<DoctorCheck>) -> Result<()> {
+        let subject = Subject::new(scope, &self.languages, &[], self.progress.as_ref())?;
+        let processes = Processes::new(self.cancel.clone())?;
+        let lab = Lab::new(&subject, &processes);
+        if subject.shares.is_empty() {
+            let names: Vec<_> = self.languages.iter().map(|language| language.name()).collect();
+            let remedy = format!("Touchstone measures: {}.", names.join(", "));
+            checks.push(check("source", false, Err(Error::setup("none that can be measured", remedy))));
+        }
+        for (index, share) in subject.shares.iter().enumerate() {
+            let (name, toolchain) = (share.language.name(), lab.toolchain_of(share));
+            checks.push(check(name, true, toolchain.clone()));
+            if toolchain.is_ok() {
+                self.progress.stage("running the tests", None);
+                checks.push(check(&format!("{name} tests"), true, try_tests(&lab, index)));
+            }
+        }
+        self.cancel.check()
+    }
+}
+
+fn try_tests(lab: &Lab<'_>, index: usize) -> Result<String> {
+    let bed = lab.testbed(index)?;
+    let outcomes = bed.run(&bed.project.suites(), &[])?.outcomes;
+    outcomes.iter().try_for_each(|(suite, outcome)| require_results(suite, outcome))?;
+    require_a_test(outcomes.iter())?;
+    let failed: Vec<&str> = outcomes.values().flat_map(|o| o.failed()).map(|test| test.name.as_str()).collect();
+    if failed.is_empty() {
+        return Ok(format!("{} ran, none failed", counted(outcomes.values().map(|o| o.tests.len()).sum(), "test")));
+    }
+    Err(Error::setup(format!("red in the private copy: {}", failed.join(", ")), "Repair them; the gates leave them out."))
+}
+
+fn check(name: &str, required: bool, result: Result<String>) -> DoctorCheck {
+    let remedy = result.as_ref().err().map(|error| error.remedy().to_owned());
+    let detail = result.unwrap_or_else(|error| error.to_string());
+    DoctorCheck { name: name.to_owned(), ok: remedy.is_none(), required, detail, remedy }
+}

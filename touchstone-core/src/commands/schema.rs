@@ -1,0 +1,68 @@
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use crate::policy::config::Config;
+use crate::{Error, Result, pipeline};
+
+type Generator = fn() -> Schema;
+
+const SCHEMAS: [(&str, Generator); 10] = [
+    ("config", read::<Config>),
+    ("report", written::<crate::Report>),
+    ("commit", written::<crate::Committed>),
+    ("verify", written::<crate::Verification>),
+    ("waive", written::<crate::Waived>),
+    ("metrics", written::<crate::Metrics>),
+    ("init", written::<crate::Initialized>),
+    ("doctor", written::<crate::Diagnosis>),
+    ("requests", read::<Requests>),
+    ("responses", written::<Responses>),
+];
+
+/// Every request of the library, from which its bindings' types are generated.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Requests {
+    check: crate::CheckRequest,
+    verify: crate::VerifyRequest,
+    waive: crate::WaiveRequest,
+    metrics: crate::MetricsRequest,
+    start: pipeline::StartRequest,
+}
+
+/// Every result of the library, from which its bindings' types are generated.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Responses {
+    report: crate::Report,
+    verification: crate::Verification,
+    waived: crate::Waived,
+    metrics: crate::Metrics,
+    start: pipeline::Start,
+    base_policy: pipeline::BasePolicy,
+    assignment: pipeline::Assignment,
+    round: pipeline::Round,
+    next_step: pipeline::NextStep,
+    delivery: pipeline::Delivery,
+    pull_request: pipeline::PullRequestText,
+    work_summary: pipeline::WorkSummary,
+}
+
+pub(crate) fn read<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>()
+}
+
+fn written<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>()
+}
+
+pub fn schema_names() -> impl Iterator<Item = &'static str> {
+    SCHEMAS.iter().map(|(name, _)| *name)
+}
+
+/// The JSON Schema of a settings file or of a command's output.
+pub fn schema(name: &str) -> Result<serde_json::Value> {
+    let found = SCHEMAS.iter().find(|(known, _)| *known == name).map(|(_, generate)| generate().to_value());
+    let names = || schema_names().collect::<Vec<_>>().join(", ");
+    found.ok_or_else(|| Error::setup(format!("there is no schema `{name}`"), format!("Use one of: {}.", names())))
+}

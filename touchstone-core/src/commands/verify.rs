@@ -1,0 +1,23 @@
+use super::Touchstone;
+use crate::gates::judge;
+use crate::host::git::Git;
+use crate::host::records::Records;
+use crate::measure::scope::{Scope, default_base};
+use crate::{RecordedGate, Result, Verdict, Verification, VerifyRequest};
+
+impl Touchstone {
+    /// Whether a commit has a passing record for each opted-in gate. It runs no gate.
+    pub fn verify(&self, request: &VerifyRequest) -> Result<Verification> {
+        let git = Git::discover(&request.repo)?;
+        let commit = git.require_commit(request.rev.as_deref().unwrap_or("HEAD"))?;
+        let base = request.base.clone().map_or_else(|| default_base(&git, &self.languages), Ok)?;
+        let scope = Scope::branch(&git, &self.languages, &commit, &base)?;
+        let recorded = |gate| {
+            let record = Records::of(&git).load(&scope.key(gate));
+            RecordedGate { gate, verdict: record.map(|record| judge(record.report, &scope.waivers, false).verdict) }
+        };
+        let gates: Vec<_> = scope.policy.opted_in().into_iter().map(recorded).collect();
+        let verified = gates.iter().all(|gate| gate.verdict.is_some_and(|verdict| verdict <= Verdict::Pass));
+        Ok(Verification { commit, base, verified, gates })
+    }
+}

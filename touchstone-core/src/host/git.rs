@@ -1,0 +1,221 @@
+//! The `git` program, through plumbing that the user's settings cannot reword.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use super::process::{GIT_LOCATION, not_started};
+use crate::language::joined;
+use crate::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Git {
+    /// The top of this worktree.
+    pub root: PathBuf,
+    /// Where the caller stands, relative to `root`.
+    pub prefix: String,
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+    /// Inside a hook this is the index that git is about to commit.
+    index: PathBuf,
+}
+
+impl Git {
+    pub fn discover(folder: &Path) -> Result<Self> {
+        Self::locate(&mut Command::new("git"), folder)
+    }
+
+    /// Another repository than the one that a surrounding hook's variables describe.
+    pub fn other(folder: &Path) -> Result<Self> {
+        Self::locate(&mut unlocated(), folder)
+    }
+
+    fn locate(command: &mut Command, folder: &Path) -> Result<Self> {
+        command.arg("-C").arg(folder).args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"]);
+        let found = finish(command.args(["--git-common-dir", "--git-path", "index", "--show-prefix"]), None)?;
+        let lines: Vec<&Path> = found.stdout.split(|&b| b == b'\n').map(|l| OsStr::from_bytes(l).as_ref()).collect();
+        match lines[..] {
+            [root, git_dir, common_dir, index, prefix, ..] if found.status.success() && root.is_absolute() => Ok(Self {
+                root: root.into(),
+                prefix: joined("", &prefix.to_string_lossy()),
+                git_dir: git_dir.into(),
+                common_dir: common_dir.into(),
+                index: index.into(),
+            }),
+            _ => Err(Error::setup(
+                format!("no git working tree here: {}", String::from_utf8_lossy(&found.stderr).trim()),
+                "Run Touchstone inside a repository, or name one with -C. It needs git 2.31 or later.",
+            )),
+        }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = unlocated();
+        command.current_dir(&self.root).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
+        command.env("GIT_INDEX_FILE", &self.index).env("GIT_OPTIONAL_LOCKS", "0");
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        succeed(self.command().args(args), None)
+    }
+
+    /// The answer to a question that git may answer with "no".
+    pub fn ask(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = finish(self.command().args(args), None)?;
+        Ok(output.status.success().then(|| line(&output.stdout)))
+    }
+
+    pub fn commit_of(&self, rev: &str) -> Result<Option<String>> {
+        self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{rev}^{{commit}}")])
+    }
+
+    pub fn require_commit(&self, rev: &str) -> Result<String> {
+        self.commit_of(rev)?.ok_or_else(|| {
+            let remedy = match rev {
+                "HEAD" => "Make a first commit, or check the files with `touchstone check --staged`.",
+                _ => "Check the name, or fetch it with `git fetch`.",
+            };
+            Error::setup(format!("`{rev}` names no commit"), remedy)
+        })
+    }
+
+    pub fn tree_of(&self, commit: &str) -> Result<String> {
+        Ok(line(&self.run(&["rev-parse", &format!("{commit}^{{tree}}")])?))
+    }
+
+    pub fn merge_base(&self, base: &str, commit: &str) -> Result<String> {
+        if let Some(found) = self.ask(&["merge-base", "--end-of-options", base, commit])? {
+            return Ok(found);
+        }
+        self.require_commit(base)?;
+        let remedy = match self.common_dir.join("shallow").exists() {
+            true => "This clone is shallow: run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`).",
+            false => "Name a base that shares history with this branch, or use --all.",
+        };
+        Err(Error::setup(format!("no merge base with `{base}`"), remedy))
+    }
+
+    pub fn remote(&self) -> Result<Option<String>> {
+        let remotes = line(&self.run(&["remote"])?);
+        Ok(remotes.lines().find(|name| *name == "origin").or(remotes.lines().next()).map(str::to_owned))
+    }
+
+    /// The remote's HEAD, else its main or master, else the local main or master. `named` replaces those guesses.
+    pub fn default_branch(&self, named: Option<&str>) -> Result<String> {
+        let names = named.map_or(vec!["HEAD", "main", "master"], |name| vec![name]);
+        let remote = self.remote()?;
+        let remote_refs = remote.iter().flat_map(|r| names.iter().map(move |name| format!("refs/remotes/{r}/{name}")));
+        let refs: Vec<String> = remote_refs.chain(names.iter().map(|name| format!("refs/heads/{name}"))).collect();
+        let format = "--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)";
+        let listed = line(&succeed(self.command().args(["for-each-ref", format]).args(&refs), None)?);
+        let short = |name: &String| listed.lines().find_map(|row| row.strip_prefix(name)?.strip_prefix(' '));
+        refs.iter().find_map(short).map(str::to_owned).ok_or_else(|| {
+            Error::setup(
+                format!("cannot find the default branch ({})", named.unwrap_or("the remote's HEAD, main or master")),
+                "Name it with --base REF, or set `base_branches` in touchstone.toml.",
+            )
+        })
+    }
+
+    /// The other parents of the merge that is under way.
+    pub fn merge_heads(&self) -> Vec<String> {
+        let heads = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        heads.lines().map(str::to_owned).collect()
+    }
+
+    /// The checkout that owns the repository, when this one is a linked worktree.
+    pub fn main_checkout(&self) -> Option<Self> {
+        let root = self.common_dir.parent().filter(|_| self.git_dir != self.common_dir)?;
+        self.common_dir.ends_with(".git").then(|| Self {
+            root: root.into(),
+            prefix: String::new(),
+            git_dir: self.common_dir.clone(),
+            common_dir: self.common_dir.clone(),
+            index: self.common_dir.join("index"),
+        })
+    }
+
+    /// Writes the index as a tree, first adding the working files if asked. It works on a copy of the index.
+    pub fn snapshot(&self, with_working_files: bool) -> Result<String> {
+        let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
+        let index = folder.path().join("index");
+        if let Ok(modified) = self.index.metadata().and_then(|metadata| metadata.modified()) {
+            // Git compares the index's own time with each file's to catch an edit made in the same instant.
+            std::fs::copy(&self.index, &index)
+                .and_then(|_| std::fs::File::options().write(true).open(&index)?.set_modified(modified))
+                .map_err(Error::file(&self.index))?;
+        }
+        let on_copy = |args: &[&str]| {
+            let settings = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=/dev/null"];
+            succeed(self.command().env("GIT_INDEX_FILE", &index).args(settings).args(args), None)
+        };
+        if with_working_files {
+            on_copy(&["add", "--all"])?;
+        }
+        match on_copy(&["write-tree"]) {
+            Err(_) if !on_copy(&["ls-files", "--unmerged"])?.is_empty() => {
+                Err(Error::setup("the index has unmerged files", "Resolve the conflicts and `git add` the files."))
+            }
+            written => written.map(|tree| line(&tree)),
+        }
+    }
+
+    /// Turns a path that the caller gave into one relative to the root.
+    pub fn relative(&self, path: &Path) -> Result<String> {
+        let resolved = if path.is_absolute() { path.canonicalize().unwrap_or(path.into()) } else { path.into() };
+        let relative = match resolved.strip_prefix(&self.root) {
+            Ok(inside) => joined("", &inside.to_string_lossy()),
+            Err(_) if path.is_absolute() => "..".to_owned(),
+            Err(_) => joined(&self.prefix, &path.to_string_lossy()),
+        };
+        match relative.split('/').next() {
+            Some("..") => Err(Error::setup(
+                format!("{} is outside the repository", path.display()),
+                "Name a path inside it, or choose another repository with -C.",
+            )),
+            _ => Ok(relative),
+        }
+    }
+}
+
+fn unlocated() -> Command {
+    let mut command = Command::new("git");
+    for name in GIT_LOCATION.iter().filter(|name| **name != "GIT_CONFIG_PARAMETERS") {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub fn line(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end().to_owned()
+}
+
+/// The entries of `-z` output.
+pub fn entries(output: &[u8]) -> impl Iterator<Item = String> {
+    output.split(|&byte| byte == 0).filter(|entry| !entry.is_empty()).map(|e| String::from_utf8_lossy(e).into_owned())
+}
+
+pub fn finish(command: &mut Command, input: Option<&[u8]>) -> Result<Output> {
+    let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
+    let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let output = spawned.and_then(|mut child| {
+        std::thread::scope(|scope| {
+            if let Some((mut pipe, input)) = child.stdin.take().zip(input) {
+                scope.spawn(move || pipe.write_all(input));
+            }
+            child.wait_with_output()
+        })
+    });
+    output.map_err(|cause| not_started(command, &cause))
+}
+
+pub fn succeed(command: &mut Command, input: Option<&[u8]>) -> Result<Vec<u8>> {
+    let output = finish(command, input)?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    Err(Error::setup(format!("git failed: {}", line(&output.stderr)), "Fix what git reports, then run this again."))
+}

@@ -1,0 +1,97 @@
+//! Gives the private copy the files that git ignores and tests may need.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::git::{Git, entries};
+use super::tree::Tree;
+use crate::language::{FileClass, Language};
+use crate::{Error, Result};
+
+/// Anything smaller is copied, so that a test which writes to it cannot touch the user's own. The rest is linked.
+const COPIED_FILES: usize = 2000;
+const COPIED_BYTES: u64 = 64 << 20;
+
+/// Each ignored file or folder, with the first checkout's original of it.
+pub fn list(checkouts: &[Git], tree: &Tree, languages: &[Box<dyn Language>]) -> Result<BTreeMap<String, PathBuf>> {
+    let mut found = BTreeMap::new();
+    for git in checkouts {
+        let listing = git.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+        for entry in entries(&listing) {
+            let path = entry.trim_end_matches('/');
+            // A test that is not in the tree must not help the tree to pass.
+            let is_test = languages.iter().any(|language| language.classify(path) == Some(FileClass::Test));
+            let provided = Path::new(path).ancestors().any(|above| found.contains_key(&*above.to_string_lossy()));
+            let original = git.root.join(path);
+            if !is_test && !provided && !tree.contains(path) && !holds_a_checkout(&original) {
+                found.insert(path.to_owned(), original);
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Linked worktrees are often kept in an ignored folder, and are no input to the tests.
+fn holds_a_checkout(original: &Path) -> bool {
+    let mut near = WalkDir::new(original).follow_root_links(false).max_depth(3).into_iter().flatten().take(COPIED_FILES);
+    near.any(|entry| entry.file_name() == ".git" && entry.file_type().is_file())
+}
+
+pub fn provide(original: &Path, copy: &Path) -> Result<()> {
+    let walk = WalkDir::new(original).follow_root_links(false).into_iter().flatten();
+    let inside: Vec<_> = walk.take(COPIED_FILES + 1).collect();
+    let bytes: u64 = inside.iter().filter_map(|entry| entry.metadata().ok()).map(|data| data.len()).sum();
+    let provided = fs::create_dir_all(copy.parent().unwrap_or(copy)).and_then(|()| {
+        if inside.len() > COPIED_FILES || bytes > COPIED_BYTES { link(original, copy) } else { mirror(original, copy) }
+    });
+    provided.map_err(Error::file(copy))
+}
+
+fn link(target: &Path, copy: &Path) -> io::Result<()> {
+    if fs::read_link(copy).is_ok_and(|current| current == target) {
+        return Ok(());
+    }
+    remove(copy)?;
+    std::os::unix::fs::symlink(target, copy)
+}
+
+fn mirror(original: &Path, copy: &Path) -> io::Result<()> {
+    // Another program may remove its own temporary file at any moment.
+    let Ok(wanted) = original.symlink_metadata() else { return remove(copy) };
+    let present = copy.symlink_metadata().ok();
+    if wanted.is_symlink() {
+        return link(&fs::read_link(original)?, copy);
+    }
+    if wanted.is_dir() {
+        if !present.is_some_and(|data| data.is_dir()) {
+            remove(copy)?;
+            fs::create_dir(copy)?;
+        }
+        let names = |folder| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let names: std::collections::BTreeSet<_> = names(original).chain(names(copy)).collect();
+        return names.iter().try_for_each(|name| mirror(&original.join(name), &copy.join(name)));
+    }
+    let stamp = |data: &fs::Metadata| (data.is_file(), data.len(), data.modified().ok());
+    if present.is_some_and(|data| stamp(&data) == stamp(&wanted)) {
+        return Ok(());
+    }
+    remove(copy)?;
+    // A socket or a file that the user cannot read is of no use to the user's tests either.
+    if wanted.is_file() && fs::File::open(original).is_ok() {
+        fs::copy(original, copy)?;
+        fs::File::open(copy)?.set_modified(wanted.modified()?)?;
+    }
+    Ok(())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(data) if data.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}

@@ -1,0 +1,118 @@
+//! One git tree, read without a checkout.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::git::{Git, entries, succeed};
+use crate::language::Files;
+use crate::model::digest;
+use crate::policy::waivers::WAIVERS_FILE;
+use crate::{Error, Result};
+
+type Blobs = Arc<Mutex<HashMap<String, Arc<[u8]>>>>;
+
+pub struct Tree {
+    /// Empty for the tree that has no files.
+    pub id: String,
+    /// The tree's identity without the waivers, which apply after measuring.
+    pub fingerprint: String,
+    /// The blob of each regular file.
+    pub files: BTreeMap<String, String>,
+    pub links: BTreeMap<String, String>,
+    /// The commit of each submodule.
+    pub submodules: BTreeMap<String, String>,
+    git: Git,
+    blobs: Blobs,
+}
+
+impl Tree {
+    pub fn open(git: &Git, id: &str) -> Result<Self> {
+        Self::list(git, id, Blobs::default())
+    }
+
+    /// Another tree of the same repository, sharing what has been read.
+    pub fn beside(&self, id: &str) -> Result<Self> {
+        Self::list(&self.git, id, self.blobs.clone())
+    }
+
+    fn list(git: &Git, id: &str, blobs: Blobs) -> Result<Self> {
+        let listing = if id.is_empty() { Vec::new() } else { git.run(&["ls-tree", "-r", "-z", "--full-tree", id])? };
+        let rows: Vec<String> = entries(&listing).collect();
+        let (mut files, mut links, mut submodules) = (Vec::new(), Vec::new(), Vec::new());
+        let mut measured = Vec::new();
+        for row in &rows {
+            let Some((entry, path)) = row.split_once('\t') else { continue };
+            let list = match &entry[..6] {
+                "120000" => &mut links,
+                "160000" => &mut submodules,
+                _ => &mut files,
+            };
+            list.push((path.to_owned(), entry.rsplit(' ').next().unwrap_or_default().to_owned()));
+            if path != WAIVERS_FILE {
+                measured.push(row.as_str());
+            }
+        }
+        Ok(Self {
+            id: id.to_owned(),
+            fingerprint: digest(&measured),
+            files: files.into_iter().collect(),
+            links: links.into_iter().collect(),
+            submodules: submodules.into_iter().collect(),
+            git: git.clone(),
+            blobs,
+        })
+    }
+
+    /// Whether the tree has a file at this path or below it.
+    pub fn contains(&self, path: &str) -> bool {
+        let folder = format!("{path}/");
+        let below = |map: &BTreeMap<String, String>| {
+            map.contains_key(path) || map.range(folder.clone()..).next().is_some_and(|(p, _)| p.starts_with(&folder))
+        };
+        path.is_empty() || [&self.files, &self.links, &self.submodules].into_iter().any(below)
+    }
+
+    /// Reads many files with one call to git, so that `read` finds them in memory.
+    pub fn preload<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
+        // In pieces, so that git's whole answer is never held beside the copies made of it.
+        const BATCH: usize = 2000;
+        let mut blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = paths.into_iter().filter_map(|path| self.files.get(path)).filter(|id| !blobs.contains_key(*id));
+        for ids in wanted.map(String::as_str).collect::<Vec<_>>().chunks(BATCH) {
+            let request = ids.join("\n") + "\n";
+            let answer = succeed(self.git.command().args(["cat-file", "--batch", "--buffer"]), Some(request.as_bytes()))?;
+            let mut rest = &answer[..];
+            for id in ids {
+                let (content, after) = next_blob(rest).ok_or_else(|| {
+                    Error::setup(format!("git does not have object {id}"), "Run `git fetch`, or `git fsck`.")
+                })?;
+                blobs.insert((*id).to_owned(), content.into());
+                rest = after;
+            }
+        }
+        Ok(())
+    }
+
+    /// A file that is known to be in the tree.
+    pub fn source(&self, path: &str) -> Result<Arc<[u8]>> {
+        Ok(self.read(path)?.unwrap_or_default())
+    }
+}
+
+fn next_blob(batch: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (header, rest) = batch.split_at(memchr::memchr(b'\n', batch)? + 1);
+    let size: usize = std::str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+    Some((rest.get(..size)?, rest.get(size + 1..)?))
+}
+
+impl Files for Tree {
+    fn paths(&self) -> Vec<&str> {
+        self.files.keys().map(String::as_str).collect()
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
+        self.preload([path])?;
+        let blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(self.files.get(path).and_then(|id| blobs.get(id)).cloned())
+    }
+}

@@ -1,0 +1,75 @@
+use std::collections::HashSet;
+
+use super::{Node, Step, Syntax};
+
+/// The parts of a file, and the decisions in them.
+pub trait Complexity: Sync {
+    /// Every function that is scored, and every other top-level part, in source order. They may nest.
+    fn declarations<'t>(&self, file: &'t Syntax) -> Vec<Declaration<'t>>;
+
+    fn decision(&self, step: Step<'_, '_>, function: &Declaration<'_>, file: &Syntax) -> Option<Decision>;
+
+    /// Whether what lies in this node is one level deeper for cognitive complexity.
+    fn nests(&self, step: Step<'_, '_>) -> bool;
+
+    /// How a node counts when two versions of a declaration are compared.
+    fn token(&self, step: Step<'_, '_>) -> Token;
+
+    /// The variables that a declaration keeps to itself, so that renaming one changes nothing.
+    fn locals<'t>(&self, declaration: &Declaration<'t>, file: &'t Syntax) -> HashSet<&'t str>;
+}
+
+pub struct Declaration<'t> {
+    /// As reports show it, such as `Version.String`. Empty for a part that has no name.
+    pub symbol: String,
+    pub node: Node<'t>,
+    /// The word by which other code refers to it.
+    pub name: Option<Node<'t>>,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Function,
+    /// A function of a program's own package, which the `main-complexity` setting applies to.
+    ProgramFunction,
+    /// A function that exists to serve tests; it is neither scored nor mutated.
+    TestHelper,
+    Other,
+}
+
+impl Role {
+    pub fn is_scored(self) -> bool {
+        matches!(self, Self::Function | Self::ProgramFunction)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    /// An `if`, a loop, a conditional expression or a handler, by its keyword.
+    Branch(&'static str),
+    ElseIf,
+    Else,
+    /// The head of a many-way choice.
+    Switch,
+    /// An arm of one, other than the default.
+    Case,
+    /// A short-circuit operator, with the id of the outermost node of its boolean expression.
+    Logical { operator: &'static str, expression: usize },
+    /// A jump to a label.
+    Jump,
+    /// The function calls itself.
+    Recursion,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Token {
+    /// A comment, or punctuation that a formatter may add or drop.
+    Layout,
+    /// Compared as one piece of text, such as a string literal.
+    Atom,
+    /// A word that may name a local variable.
+    Variable,
+    /// Compared by its kind and its children.
+    Other,
+}

@@ -1,0 +1,51 @@
+use std::collections::BTreeMap;
+
+use super::{Files, Node};
+use crate::Result;
+
+pub trait CoverageImport: Sync {
+    /// Reads the language's own report, with paths made relative to the repository. `None` for another format.
+    fn read(&self, report: &str, files: &dyn Files) -> Option<Result<Coverage>>;
+
+    /// False for a function with nothing to run, such as a stub.
+    fn has_statements(&self, function: Node<'_>) -> bool;
+}
+
+/// A line and a byte column, both counted from 1.
+pub type Position = (u32, u32);
+
+/// Statements that run together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Region {
+    pub start: Position,
+    pub end: Position,
+    pub statements: u32,
+}
+
+/// Which regions ran, by file.
+#[derive(Debug, Clone, Default)]
+pub struct Coverage(BTreeMap<String, BTreeMap<Region, bool>>);
+
+impl Coverage {
+    /// A region that is reported more than once ran if any report says so.
+    pub fn add(&mut self, path: &str, region: Region, ran: bool) {
+        *self.0.entry(path.to_owned()).or_default().entry(region).or_default() |= ran;
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (path, regions) in other.0 {
+            regions.into_iter().for_each(|(region, ran)| self.add(&path, region, ran));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The regions of a file that start between two positions.
+    pub fn between(&self, path: &str, start: Position, end: Position) -> Vec<(Region, bool)> {
+        let from = |start| Region { start, end: (0, 0), statements: 0 };
+        let regions = self.0.get(path).into_iter().flat_map(|regions| regions.range(from(start)..from(end)));
+        regions.filter(|(region, _)| region.statements > 0).map(|(&region, &ran)| (region, ran)).collect()
+    }
+}

@@ -1,0 +1,108 @@
+//! What a language supplies. It says what a node means; the core counts, walks and schedules.
+
+mod complexity;
+mod coverage;
+mod mutation;
+mod reachability;
+mod syntax;
+mod testing;
+
+use std::sync::Arc;
+
+pub use complexity::*;
+pub use coverage::*;
+pub use mutation::*;
+pub use reachability::*;
+pub use syntax::*;
+pub use testing::*;
+
+use crate::Result;
+pub use crate::policy::config::LanguageSettings;
+
+pub trait Language: Send + Sync {
+    /// Lower case; also the name of its table in `touchstone.toml`.
+    fn name(&self) -> &'static str;
+
+    /// `None` for a file that is not this language's concern.
+    fn classify(&self, path: &str) -> Option<FileClass>;
+
+    /// Why a source file with this content is not measured, if it is not.
+    fn skip_reason(&self, source: &[u8]) -> Option<crate::SkipReason>;
+
+    fn parse(&self, path: &str, source: Arc<[u8]>) -> Syntax;
+
+    fn complexity(&self) -> &dyn Complexity;
+    fn coverage(&self) -> &dyn CoverageImport;
+    fn reachability(&self) -> &dyn Reachability;
+    fn operators(&self) -> &dyn MutationOperator;
+    fn runner(&self) -> &dyn TestRunner;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileClass {
+    Source,
+    Test,
+    /// Data that tests read, whatever it looks like.
+    Fixture,
+    /// Not measured, but part of the build: a manifest, a lock file, assembly.
+    Support,
+    Vendored,
+}
+
+/// The files of one git tree. Paths are relative to the repository's root and use `/`.
+pub trait Files: Sync {
+    /// Sorted. Symbolic links and submodules are left out.
+    fn paths(&self) -> Vec<&str>;
+
+    fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>>;
+}
+
+/// The folder that holds `path`; empty for the root.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// `path` relative to `folder`, when it is that folder or lies in it.
+pub fn within<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// `folder/relative` without its `.` and inner `..` parts. It starts with `..` if it leaves the root.
+pub fn joined(folder: &str, relative: &str) -> String {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_does_not_contain_its_namesake_prefix() {
+        assert_eq!(within("api", "api/x.txt"), Some("x.txt"));
+        assert_eq!(within("api", "api"), Some(""));
+        assert_eq!(within("", "api"), Some("api"));
+        assert_eq!(within("api", "apiv2/x.txt"), None);
+    }
+
+    #[test]
+    fn joining_resolves_dots() {
+        assert_eq!(joined("a/b", "../c/./d"), "a/c/d");
+        assert_eq!(joined("a", "../../../x"), "../../x");
+        assert_eq!(joined("", "."), "");
+    }
+}

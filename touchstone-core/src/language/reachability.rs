@@ -1,0 +1,107 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Broken, Files, LanguageSettings};
+use crate::Result;
+
+pub trait Reachability: Sync {
+    /// What a source, test or support file defines and mentions.
+    fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts;
+
+    fn resolver(&self, files: &dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver>>;
+}
+
+/// The language's rules of visibility, for one tree.
+pub trait Resolver: Send + Sync {
+    fn standing(&self, file: &Facts, definition: &Definition) -> Standing;
+
+    /// Whether a reference with the definition's name might mean that definition.
+    fn might_bind(&self, from: &Facts, reference: &Reference, to: &Facts, definition: &Definition) -> bool;
+
+    /// False only where the file cannot refer to a definition in `to`. It saves parsing the file.
+    fn might_refer(&self, path: &str, source: &[u8], to: &Facts) -> bool;
+
+    /// False only where the file cannot define what the reference means. It saves reading the file.
+    fn might_define(&self, path: &str, from: &Facts, reference: &Reference) -> bool;
+
+    /// What was assumed about the project's public interface, for the report.
+    fn assumption(&self) -> String;
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub path: String,
+    /// The name that the file gives to its package or namespace.
+    pub module: String,
+    pub imports: Vec<Import>,
+    pub definitions: Vec<Definition>,
+    pub references: Vec<Reference>,
+    pub broken: Vec<Broken>,
+}
+
+impl Facts {
+    /// Just what is needed to resolve this file's references.
+    pub(crate) fn header(&self) -> Self {
+        Self { path: self.path.clone(), module: self.module.clone(), imports: self.imports.clone(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Import {
+    pub target: String,
+    pub alias: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    /// The word by which it is referred to.
+    pub name: String,
+    /// The same as its [`Declaration`](super::Declaration)'s.
+    pub symbol: String,
+    pub kind: DefinitionKind,
+    /// The name of the type that a method belongs to.
+    pub owner: Option<String>,
+    pub range: Range<usize>,
+    pub line: u32,
+    /// It exists to serve tests, so a test is reason enough to keep it.
+    pub serves_tests: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Function,
+    Method,
+    /// Carries its methods, and is never reported itself.
+    Type,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reference {
+    pub name: String,
+    pub qualifier: Qualifier,
+    /// The index of the enclosing definition; `None` in code that runs when the file is loaded.
+    pub from: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Qualifier {
+    /// The name alone.
+    Bare,
+    /// After a word that may be an import or a value.
+    Word(String),
+    /// After a value.
+    Member,
+    /// Where syntax cannot say what is meant, such as a directive.
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Alive whatever refers to it.
+    Root,
+    /// Alive when live code refers to it.
+    Referenced,
+    /// Alive with its owner, because outside code may call it. `expected` is set for a name that such code is
+    /// known to call; any other earns a note when nothing mentions it.
+    WithOwner { expected: bool },
+}

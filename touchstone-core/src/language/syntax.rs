@@ -1,0 +1,107 @@
+//! A parsed file, and the one way to walk it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use tree_sitter::Node;
+use tree_sitter::Tree;
+
+pub struct Syntax {
+    pub path: String,
+    pub source: Arc<[u8]>,
+    /// Its offsets are those of `source`.
+    pub tree: Tree,
+    /// The parts of the file that do not parse. The tree leaves them out.
+    pub broken: Vec<Broken>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Broken {
+    pub range: Range<usize>,
+    /// The line of the first error in `range`.
+    pub line: u32,
+}
+
+impl Syntax {
+    pub fn text(&self, node: Node<'_>) -> &str {
+        self.slice(node.byte_range())
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> &str {
+        std::str::from_utf8(&self.source[range]).unwrap_or("\u{fffd}")
+    }
+
+    /// The text of a child, or nothing when the node has no such field.
+    pub fn field(&self, node: Node<'_>, name: &str) -> &str {
+        node.child_by_field_name(name).map_or("", |child| self.text(child))
+    }
+}
+
+/// The first line of a node, counted from 1.
+pub fn line_of(node: Node<'_>) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+/// The line that holds a byte, counted from 1.
+pub fn line_at(source: &[u8], offset: usize) -> u32 {
+    memchr::memchr_iter(b'\n', &source[..offset]).count() as u32 + 1
+}
+
+/// The named children of a node, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+/// A node and where it stands. Asking a node for its parent searches from the root, so the walk carries them.
+#[derive(Clone, Copy)]
+pub struct Step<'tree, 'walk> {
+    pub node: Node<'tree>,
+    pub kind: &'tree str,
+    /// From the start of the walk down to the parent.
+    pub ancestors: &'walk [Node<'tree>],
+}
+
+impl<'tree> Step<'tree, '_> {
+    pub fn parent(&self) -> Option<Node<'tree>> {
+        self.ancestors.last().copied()
+    }
+
+    pub fn parent_kind(&self) -> &'tree str {
+        self.parent().map_or("", |parent| parent.kind())
+    }
+
+    /// Whether this node is its parent's field of that name.
+    pub fn is_field(&self, name: &str) -> bool {
+        self.parent().and_then(|parent| parent.child_by_field_name(name)) == Some(self.node)
+    }
+
+    pub fn up(&self) -> Option<Self> {
+        let (&node, ancestors) = self.ancestors.split_last()?;
+        Some(Self { node, kind: node.kind(), ancestors })
+    }
+
+    /// This step, then each enclosing one.
+    pub fn outward(&self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(*self), Self::up)
+    }
+}
+
+/// Visits `root` and everything below it in source order, entering a node when `visit` returns true.
+/// It does not recurse, so no depth of nesting overflows the stack.
+pub fn walk<'tree>(root: Node<'tree>, mut visit: impl FnMut(Step<'tree, '_>) -> bool) {
+    let mut cursor = root.walk();
+    let mut ancestors = Vec::new();
+    loop {
+        let node = cursor.node();
+        if visit(Step { node, kind: node.kind(), ancestors: &ancestors }) && cursor.goto_first_child() {
+            ancestors.push(node);
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            ancestors.pop();
+        }
+    }
+}

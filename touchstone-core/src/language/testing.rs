@@ -1,0 +1,131 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Coverage, Files, Harness, LanguageSettings, Mutant};
+use crate::Result;
+use crate::process::{Limit, Processes};
+
+pub trait TestRunner: Sync {
+    /// Names the tools and whatever else decides how they build. A missing tool is a set-up error.
+    fn toolchain(&self, site: &Site<'_>) -> Result<String>;
+
+    /// Paths above the repository's root that the build refers to, such as `../shared-module`.
+    fn outside_paths(&self, files: &dyn Files) -> Result<Vec<String>>;
+
+    /// Finds the suites that can notice a change to `changed`, which may name deleted files.
+    fn open<'a>(&self, site: Site<'a>, changed: &[String]) -> Result<Box<dyn Project + 'a>>;
+}
+
+/// A tree on disk, and the means to run commands in it.
+#[derive(Clone)]
+pub struct Site<'a> {
+    pub root: PathBuf,
+    pub files: &'a dyn Files,
+    pub settings: &'a LanguageSettings,
+    pub processes: &'a Processes,
+}
+
+/// A suite is a set of tests that run in one process, in a fixed order.
+pub trait Project: Send + Sync {
+    /// The suites that load something that changed.
+    fn suites(&self) -> Vec<String>;
+
+    /// The suites that might notice a mutant in this file, the nearest first.
+    fn suites_for(&self, path: &str) -> Vec<String>;
+
+    /// Where a person finds a suite.
+    fn path_of(&self, suite: &str) -> String;
+
+    /// Why no test on this machine can load the file, and what to do about that.
+    fn left_out_of_build(&self, path: &str) -> Option<String>;
+
+    /// The project's own test command. Gives one outcome for each suite asked for.
+    fn run(&self, run: &TestRun<'_>) -> Result<Ran>;
+
+    /// Builds all the mutants into the suites at once. `None` where only the slow way will do.
+    fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>>;
+}
+
+/// Test names by suite.
+pub type TestSets = BTreeMap<String, BTreeSet<String>>;
+
+pub struct TestRun<'a> {
+    /// The site's root, or another copy of the same tree.
+    pub root: &'a Path,
+    pub suites: &'a [String],
+    pub skip: &'a TestSets,
+    /// Measure the coverage of these files.
+    pub cover: &'a [String],
+    /// Set for a mutant or its control: the run stops at the first failure, and is held to the mutants' limits.
+    pub trial_limit: Option<Duration>,
+    pub worker: &'a Worker,
+}
+
+#[derive(Default)]
+pub struct Ran {
+    pub outcomes: BTreeMap<String, Outcome>,
+    pub coverage: Coverage,
+}
+
+/// What keeps one of several simultaneous test processes apart from the others.
+pub struct Worker {
+    pub number: usize,
+    pub temp: PathBuf,
+}
+
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub end: End,
+    /// In the order in which they started.
+    pub tests: Vec<TestResult>,
+    /// The time that the tests took, without building them.
+    pub elapsed: Duration,
+}
+
+impl Outcome {
+    pub fn without_tests(end: End) -> Self {
+        Self { end, tests: Vec::new(), elapsed: Duration::ZERO }
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &TestResult> {
+        self.tests.iter().filter(|test| test.status == TestStatus::Failed)
+    }
+
+    pub fn is_green(&self) -> bool {
+        matches!(self.end, End::Finished | End::Silent) && self.failed().next().is_none()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum End {
+    /// The tests' own results tell the story. A test that took the process down with it has failed.
+    Finished,
+    /// The process left with success before it ran its tests.
+    Silent,
+    /// It failed outside any test, with this output.
+    Crashed(String),
+    /// The compiler refused the code, with this output.
+    Unbuildable(String),
+    /// The runner failed for a reason of its own.
+    Broken(String),
+    Exceeded(Limit),
+}
+
+#[derive(Debug, Clone)]
+pub struct TestResult {
+    pub name: String,
+    pub status: TestStatus,
+    pub elapsed: Duration,
+    /// The innermost cases that failed; the test's own name where it has none.
+    pub failed_cases: BTreeSet<String>,
+    /// What a failed test printed.
+    pub output: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TestStatus {
+    Passed,
+    Failed,
+    Skipped,
+}

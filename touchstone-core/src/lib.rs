@@ -1,0 +1,24 @@
+//! Touchstone's gates, records and pipeline decisions, written once for every language.
+//!
+//! A language plugs in through the traits in [`language`]. Front ends call the methods of [`Touchstone`].
+
+mod analysis;
+mod commands;
+mod error;
+mod gates;
+mod host;
+pub mod language;
+mod measure;
+mod model;
+pub mod pipeline;
+mod policy;
+pub mod render;
+
+pub use commands::{Touchstone, schema, schema_names};
+pub use error::{Error, Result};
+pub use host::process;
+pub use host::progress::{Cancel, Progress};
+pub use model::*;
+
+/// The version that records are keyed on and that every package carries.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

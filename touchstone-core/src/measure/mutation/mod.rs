@@ -1,0 +1,96 @@
+//! The mutation gate's measurement.
+
+mod baseline;
+mod engine;
+mod judge;
+mod memory;
+mod order;
+mod plan;
+mod schedule;
+mod slow;
+mod workers;
+
+use self::engine::Engine;
+use self::memory::Memory;
+use self::plan::{Planned, plan};
+use self::workers::Workers;
+use super::subject::Subject;
+use super::testbed::Lab;
+use crate::gates::mutation::{finding, summary};
+use crate::host::records::Records;
+use crate::{CheckRequest, Error, Finding, Gate, GateReport, Result, Verdict};
+
+const NOTHING: &str = "the changed lines hold nothing to mutate";
+
+/// The mutants of each share, narrowed to the ids that were asked for.
+fn plans(subject: &Subject<'_>, ids: &[String]) -> Result<Vec<Vec<Planned>>> {
+    let mut plans = Vec::new();
+    for share in &subject.shares {
+        let mut planned = plan(share.language, share.change()?, &subject.scope.policy.config.mutation);
+        planned.retain(|planned| ids.is_empty() || ids.contains(&planned.row.id));
+        plans.push(planned);
+    }
+    match ids.iter().find(|id| !plans.iter().flatten().any(|planned| planned.row.id == **id)) {
+        None => Ok(plans),
+        Some(id) => Err(Error::setup(
+            format!("no mutant `{id}` in this scope"),
+            "Its code may have changed. `touchstone mutate --list`, with the same scope, shows today's ids.",
+        )),
+    }
+}
+
+fn unparsed(subject: &Subject<'_>) -> Result<Option<GateReport>> {
+    let findings = subject.shares.iter().map(|share| share.unparsed()).collect::<Result<Vec<_>>>()?.concat();
+    let report = GateReport::new(Gate::Mutation, Verdict::Unmeasured, "changed code does not parse");
+    Ok((!findings.is_empty()).then_some(GateReport { findings, ..report }))
+}
+
+pub fn list(subject: &Subject<'_>, ids: &[String]) -> Result<GateReport> {
+    if let Some(report) = unparsed(subject)? {
+        return Ok(report);
+    }
+    let mutants: Vec<_> = plans(subject, ids)?.into_iter().flatten().map(|planned| planned.row).collect();
+    let reason = if mutants.is_empty() { NOTHING.to_owned() } else { summary(&mutants) };
+    Ok(GateReport { mutants, ..GateReport::new(Gate::Mutation, Verdict::NotApplicable, reason) })
+}
+
+/// `key` stands for all the inputs. Also says whether a test was skipped.
+pub fn measure(lab: &Lab<'_>, request: &CheckRequest, records: &Records, key: &str) -> Result<(GateReport, bool)> {
+    if let Some(report) = unparsed(lab.subject)? {
+        return Ok((report, false));
+    }
+    let mut report = GateReport::new(Gate::Mutation, Verdict::NotApplicable, NOTHING);
+    let mut any_test_skipped = false;
+    let memory = Memory::open(records, key, !request.fresh && request.ids.is_empty());
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = Workers::new(lab.processes, request.jobs.unwrap_or_else(cores))?;
+    for (index, planned) in plans(lab.subject, &request.ids)?.into_iter().enumerate() {
+        let bed = lab.testbed(index)?;
+        let mut engine = Engine::new(&bed, &planned, &workers, &memory);
+        if planned.is_empty() {
+            lab.subject.progress.stage("running the tests", None);
+            bed.run_to_green(&[])?;
+        } else if !bed.triage().change_broke_tests {
+            engine.run(request.slow)?;
+        }
+        report.findings.extend(bed.triage().findings.clone());
+        if bed.triage().change_broke_tests {
+            report.reason = "the change breaks a test".to_owned();
+            return Ok((report, false));
+        }
+        any_test_skipped |= engine.any_test_skipped;
+        for (index, Planned { mutant, row, code }) in planned.iter().enumerate() {
+            let (mut row, verdict) = (row.clone(), &engine.verdicts[&index]);
+            row.status = verdict.status;
+            row.killed_by = verdict.killer.clone().map(|k| k.test.unwrap_or(format!("the set-up of {}", k.suite)));
+            let found = finding(&row, mutant, verdict.detail.as_deref());
+            report.findings.extend(found.map(|found| Finding { code: Some(code.clone()), ..found }));
+            report.mutants.push(row);
+        }
+    }
+    memory.finish()?;
+    if !report.mutants.is_empty() {
+        (report.verdict, report.reason) = (Verdict::Pass, summary(&report.mutants));
+    }
+    Ok((report, any_test_skipped))
+}

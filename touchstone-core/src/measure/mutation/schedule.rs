@@ -1,0 +1,166 @@
+//! Runs mutants in parallel, and runs them again when the tests turn out to be flaky or to get in each other's way.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use super::baseline::Baseline;
+use super::judge::{Judge, Stop, Verdict};
+use super::memory::Memory;
+use super::workers::Workers;
+use crate::language::{Harness, Outcome, TestSets, Worker};
+use crate::measure::testbed::{Testbed, locked, require_results};
+use crate::{Error, MutantResult, MutantStatus, Result};
+
+/// Each upset leaves out a test or gives up parallelism, so this is reached only by a suite that is mostly noise.
+const MOST_UPSETS: usize = 25;
+/// A suite whose tests killed something runs again unmutated: at least once, and while it is this cheap.
+const STEADINESS_BUDGET: Duration = Duration::from_millis(30);
+const MOST_STEADINESS_RUNS: u32 = 8;
+
+/// A mutant to judge, and the suites that might notice it.
+pub struct Job<'a> {
+    pub mutant: usize,
+    pub row: &'a MutantResult,
+    pub suites: Vec<String>,
+}
+
+pub struct Schedule<'a> {
+    pub bed: &'a Testbed<'a, 'a>,
+    pub harness: &'a dyn Harness,
+    pub baselines: BTreeMap<String, Baseline>,
+    pub workers: &'a Workers,
+    pub memory: &'a Memory<'a>,
+    /// When the copy that all the workers share was last known to be intact. `None` where each has its own.
+    pub intact_at: Mutex<Option<SystemTime>>,
+}
+
+enum Upset {
+    /// Something wrote to the shared copy, where another worker's tests may have read it.
+    Written,
+    Unsteady { suite: String, outcome: Outcome },
+}
+
+impl Schedule<'_> {
+    /// Returns the verdicts by mutant, and the number of workers that proved safe.
+    pub fn run(&mut self, jobs: &[Job<'_>], mut parallel: usize) -> Result<(BTreeMap<usize, Verdict>, usize)> {
+        let resumed = jobs.iter().filter_map(|job| Some((job.mutant, self.memory.resumed(job.row)?)));
+        let mut verdicts: BTreeMap<usize, Verdict> = resumed.collect();
+        let mut tidying = self.is_written();
+        for _ in 0..MOST_UPSETS {
+            parallel = if tidying { 1 } else { parallel };
+            verdicts.retain(|_, verdict| self.still_holds(verdict));
+            let Some(upset) = self.round(jobs, &mut verdicts, parallel, tidying)? else { return Ok((verdicts, parallel)) };
+            self.memory.discard_verdicts();
+            match upset {
+                Upset::Unsteady { suite, outcome } if parallel == 1 => self.leave_out(&suite, &outcome)?,
+                Upset::Unsteady { suite, .. } => match self.fails_alone(&suite)? {
+                    Some(outcome) => self.leave_out(&suite, &outcome)?,
+                    None => (parallel, verdicts) = (1, BTreeMap::new()),
+                },
+                Upset::Written => (tidying, verdicts) = (true, BTreeMap::new()),
+            }
+        }
+        Err(Error::unmeasured("too many tests both pass and fail on the same code", "Repair the flaky tests."))
+    }
+
+    fn still_holds(&self, verdict: &Verdict) -> bool {
+        verdict.killer.as_ref().is_none_or(|killer| {
+            let baseline = self.baselines.get(&killer.suite);
+            baseline.is_none_or(|baseline| killer.test.as_ref().is_none_or(|test| !baseline.skip.contains(test)))
+        })
+    }
+
+    fn is_written(&self) -> bool {
+        let intact_at = *locked(&self.intact_at);
+        intact_at.is_some_and(|moment| self.bed.copy.touched_since(moment))
+    }
+
+    fn tidy(&self) -> Result<()> {
+        if self.is_written() {
+            self.bed.reset()?;
+            self.harness.reinstall()?;
+            *locked(&self.intact_at) = Some(self.bed.copy.now()?);
+        }
+        Ok(())
+    }
+
+    fn round(
+        &self,
+        jobs: &[Job<'_>],
+        verdicts: &mut BTreeMap<usize, Verdict>,
+        parallel: usize,
+        tidying: bool,
+    ) -> Result<Option<Upset>> {
+        let tidy = || if tidying { self.tidy() } else { Ok(()) };
+        let judge = Judge::new(self.harness, &self.baselines, &tidy);
+        let upset = Mutex::new(None);
+        let unless_upset = |work: &dyn Fn() -> Result<(), Stop>| {
+            let is_upset = locked(&upset).is_some();
+            match if is_upset { Ok(()) } else { work() } {
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Unsteady { suite, outcome }) => *locked(&upset) = Some(Upset::Unsteady { suite, outcome }),
+                Ok(()) => {}
+            }
+            Ok(())
+        };
+        let is_sound = || {
+            let is_written = !tidying && self.is_written();
+            if is_written {
+                *locked(&upset) = Some(Upset::Written);
+            }
+            !is_written
+        };
+        let waiting: Vec<&Job<'_>> = jobs.iter().filter(|job| !verdicts.contains_key(&job.mutant)).collect();
+        let progress = self.bed.lab.subject.progress;
+        progress.stage("running mutants", Some(waiting.len()));
+        let verdicts = Mutex::new(verdicts);
+        self.workers.map(parallel, &waiting, |job, worker| {
+            unless_upset(&|| {
+                let verdict = judge.verdict(job.mutant, &job.suites, &self.memory.likely_killers(job.row), worker)?;
+                self.memory.note(job.row, &verdict, is_sound)?;
+                locked(&verdicts).insert(job.mutant, verdict);
+                progress.step();
+                Ok(())
+            })
+        })?;
+        // On as many workers at once as could have met, so that a collision shows.
+        let together = parallel.min(waiting.len()).max(1);
+        for suite in self.suites_relied_on(jobs, &locked(&verdicts)) {
+            let control = |worker: &Worker| (0..self.repeats(suite)).try_for_each(|_| judge.require_green(suite, None, worker));
+            self.workers.map(together, &vec![(); together], |(), worker| unless_upset(&|| control(worker)))?;
+        }
+        is_sound();
+        Ok(locked(&upset).take())
+    }
+
+    fn suites_relied_on(&self, jobs: &[Job<'_>], verdicts: &BTreeMap<usize, Verdict>) -> BTreeSet<&String> {
+        let kills = jobs.iter().filter_map(|job| verdicts.get(&job.mutant)).filter(|v| v.status == MutantStatus::Killed);
+        kills.filter_map(|verdict| Some(self.baselines.get_key_value(&verdict.killer.as_ref()?.suite)?.0)).collect()
+    }
+
+    fn repeats(&self, suite: &str) -> u32 {
+        let has_own_builds = locked(&self.intact_at).is_none();
+        let affordable = STEADINESS_BUDGET.div_duration_f64(self.baselines[suite].elapsed) as u32;
+        if has_own_builds { 1 } else { affordable.clamp(1, MOST_STEADINESS_RUNS) }
+    }
+
+    /// Tells a flaky test from a collision between workers.
+    fn fails_alone(&self, suite: &str) -> Result<Option<Outcome>> {
+        let tidy = || self.tidy();
+        let judge = Judge::new(self.harness, &self.baselines, &tidy);
+        match (0..3 * self.repeats(suite)).try_for_each(|_| judge.require_green(suite, None, self.workers.first())) {
+            Ok(()) => Ok(None),
+            Err(Stop::Unsteady { outcome, .. }) => Ok(Some(outcome)),
+            Err(Stop::Failed(error)) => Err(error),
+        }
+    }
+
+    fn leave_out(&mut self, suite: &str, outcome: &Outcome) -> Result<()> {
+        require_results(suite, outcome)?;
+        let flaky: BTreeSet<String> = outcome.failed().map(|test| test.name.clone()).collect();
+        self.bed.leave_out_flaky(&TestSets::from([(suite.to_owned(), flaky.clone())]));
+        self.baselines.entry(suite.to_owned()).or_default().skip.extend(flaky);
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! One language's tests, in the private copy.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::subject::{Share, Subject};
+use super::triage::Triage;
+use crate::host::copy::PrivateCopy;
+use crate::host::tree::Tree;
+use crate::language::{Coverage, End, Outcome, Project, Ran, Site, TestRun, TestSets};
+use crate::process::{Processes, abridged};
+use crate::{Error, Result};
+
+/// The private copy and a testbed for each share, set up when a gate first needs them.
+pub struct Lab<'a> {
+    pub subject: &'a Subject<'a>,
+    pub processes: &'a Processes,
+    copy: OnceLock<Result<PrivateCopy>>,
+    /// The copy is known to equal the measured tree.
+    pristine: AtomicBool,
+    projects: Vec<OnceLock<Result<Box<dyn Project + 'a>>>>,
+    triages: Vec<Mutex<Triage>>,
+}
+
+pub struct Testbed<'l, 'a> {
+    pub lab: &'l Lab<'a>,
+    pub share: &'a Share<'a>,
+    pub copy: &'l PrivateCopy,
+    pub project: &'l dyn Project,
+    triage: &'l Mutex<Triage>,
+}
+
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(subject: &'a Subject<'a>, processes: &'a Processes) -> Self {
+        let (projects, triages) = subject.shares.iter().map(|_| Default::default()).unzip();
+        Self { subject, processes, copy: OnceLock::new(), pristine: false.into(), projects, triages }
+    }
+
+    fn site(&self, share: &'a Share<'a>, tree: &'a Tree, root: &std::path::Path) -> Site<'a> {
+        Site { root: root.to_owned(), files: tree, settings: share.settings, processes: self.processes }
+    }
+
+    pub fn toolchain_of(&self, share: &'a Share<'a>) -> Result<String> {
+        let scope = self.subject.scope;
+        share.language.runner().toolchain(&self.site(share, &scope.tree, &scope.git.root))
+    }
+
+    pub fn toolchain(&self) -> Result<String> {
+        Ok(self.subject.shares.iter().map(|share| self.toolchain_of(share)).collect::<Result<Vec<_>>>()?.join("; "))
+    }
+
+    pub fn testbed(&self, index: usize) -> Result<Testbed<'_, 'a>> {
+        let (share, scope) = (&self.subject.shares[index], self.subject.scope);
+        let copy = self.copy.get_or_init(|| PrivateCopy::lease(&scope.git)).as_ref().map_err(Clone::clone)?;
+        let open = || {
+            self.restore(copy)?;
+            share.language.runner().open(self.site(share, &scope.tree, &copy.root), &share.touched)
+        };
+        let project = self.projects[index].get_or_init(open).as_deref().map_err(Clone::clone)?;
+        Ok(Testbed { lab: self, share, copy, project, triage: &self.triages[index] })
+    }
+
+    fn restore(&self, copy: &PrivateCopy) -> Result<()> {
+        if !self.pristine.load(Relaxed) {
+            copy.update(&self.subject.scope.tree, self.subject.selector.languages)?;
+            self.pristine.store(true, Relaxed);
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Testbed<'_, 'a> {
+    /// Puts the copy back to the measured tree, for a use that may disturb it.
+    pub fn reset(&self) -> Result<()> {
+        self.lab.restore(self.copy)?;
+        self.lab.pristine.store(false, Relaxed);
+        Ok(())
+    }
+
+    pub fn triage(&self) -> MutexGuard<'_, Triage> {
+        locked(self.triage)
+    }
+
+    /// Runs suites as the project would, without the tests that are left out.
+    pub fn run(&self, suites: &[String], cover: &[String]) -> Result<Ran> {
+        self.reset()?;
+        let skip = self.triage().left_out.clone();
+        self.run_in(self.project, suites, &skip, cover)
+    }
+
+    /// Runs those of `suites` that a base has. It borrows the copy, where the compiler's cache is warm.
+    pub fn run_on(&self, base: &'a Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[String]) -> Result<Ran> {
+        self.lab.pristine.store(false, Relaxed);
+        self.copy.update(base, self.lab.subject.selector.languages)?;
+        let site = self.lab.site(self.share, base, &self.copy.root);
+        let project = self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { cover })?;
+        self.run_in(project.as_ref(), &suites.map_or_else(|| project.suites(), <[_]>::to_vec), skip, cover)
+    }
+
+    fn run_in(&self, project: &dyn Project, suites: &[String], skip: &TestSets, cover: &[String]) -> Result<Ran> {
+        let worker = &self.lab.processes.worker(0)?;
+        project.run(&TestRun { root: &self.copy.root, suites, skip, cover, trial_limit: None, worker })
+    }
+
+    /// Runs the suites that load the change until they are green without the tests that are left out.
+    /// `None` when the change broke a test; the triage has the findings.
+    pub fn run_to_green(&self, cover: &[String]) -> Result<Option<Coverage>> {
+        let suites = self.project.suites();
+        while !self.triage().change_broke_tests {
+            let ran = self.run(&suites, cover)?;
+            ran.outcomes.iter().try_for_each(|(suite, outcome)| require_results(suite, outcome))?;
+            if ran.outcomes.values().all(Outcome::is_green) {
+                require_a_test(ran.outcomes.iter())?;
+                return Ok(Some(ran.coverage));
+            }
+            let unrepeated = self.explain(&ran.outcomes)?;
+            self.leave_out_flaky(&unrepeated);
+        }
+        Ok(None)
+    }
+}
+
+/// A suite that gave no results is unmeasured.
+pub fn require_results(suite: &str, outcome: &Outcome) -> Result<()> {
+    let (problem, output, remedy) = match &outcome.end {
+        End::Finished | End::Silent => return Ok(()),
+        End::Unbuildable(output) => ("do not build", output.as_str(), "Fix the build error."),
+        End::Crashed(output) => ("fail outside any test", output.as_str(), "Fix the failure in their set-up."),
+        End::Broken(output) => ("could not be run", output.as_str(), "Fix what the runner reports."),
+        End::Exceeded(_) => ("do not end", "", "Fix the test that hangs, or raise `test_timeout_seconds`."),
+    };
+    Err(Error::unmeasured(format!("the tests of {suite} {problem}\n{}", abridged(output)), remedy))
+}
+
+/// Code without tests is a finding, but tests that exist and never start prove nothing either way.
+pub fn require_a_test<'o>(outcomes: impl Iterator<Item = (&'o String, &'o Outcome)> + Clone) -> Result<()> {
+    match outcomes.clone().find(|(_, outcome)| outcome.end == End::Silent) {
+        Some((suite, _)) if outcomes.into_iter().all(|(_, outcome)| outcome.tests.is_empty()) => Err(Error::unmeasured(
+            format!("the tests of {suite} exit without running any test"),
+            "Make their set-up run the tests, or give it the environment that it waits for.",
+        )),
+        _ => Ok(()),
+    }
+}

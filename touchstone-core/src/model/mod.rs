@@ -1,0 +1,33 @@
+//! The plain data that crosses the library's boundary.
+
+mod report;
+mod request;
+mod response;
+
+pub use report::*;
+pub use request::*;
+pub use response::*;
+
+/// A hash of `parts` that is the same on every machine and in every release, because users store it.
+pub(crate) fn digest(parts: &[&str]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(part.as_bytes()).update(&[0]);
+    }
+    hasher.finalize().to_hex().to_string()
+}
+
+/// A digest short enough to type.
+pub(crate) fn short_id(parts: &[&str]) -> String {
+    digest(parts)[..12].to_owned()
+}
+
+/// "1 mutant", "2 mutants".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A unit enum's name as JSON spells it.
+pub(crate) fn spelled(value: &impl serde::Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+}

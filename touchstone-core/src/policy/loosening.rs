@@ -1,0 +1,76 @@
+//! A branch cannot loosen its own gates: each looser setting counts only once a person has waived it.
+
+use std::collections::BTreeSet;
+
+use super::Policy;
+use super::config::CONFIG_FILE;
+use super::marker::{CRAP_MARKER, MUTATION_MARKER, Threshold};
+use super::waivers::Waivers;
+use crate::model::spelled;
+use crate::{Finding, FindingKind};
+
+/// The policy that holds for the branch, and a note for each way in which `wanted` is looser than `base`.
+/// `paths` are the files of the branch's tree.
+pub fn restrain(wanted: &Policy, base: &Policy, waivers: &Waivers, paths: &[&str]) -> (Policy, Vec<Finding>) {
+    let mut held = wanted.clone();
+    let mut review = Review { waivers, notes: Vec::new() };
+    if base.opted_in().is_empty() {
+        return (held, review.notes);
+    }
+    held.crap_gated |= base.crap_gated && !wanted.crap_gated && review.refuses(CRAP_MARKER, "removes the marker");
+    held.mutation_gated |=
+        base.mutation_gated && !wanted.mutation_gated && review.refuses(MUTATION_MARKER, "removes the marker");
+    for threshold in Threshold::ALL {
+        let (before, after) = (base.threshold(threshold), wanted.threshold(threshold));
+        if after > before && review.refuses(CRAP_MARKER, &format!("raises {} to {after}", threshold.key())) {
+            held.config.thresholds.insert(threshold, before);
+        }
+    }
+    let (was_exempt, is_exempt) = (base.exemptions(), wanted.exemptions());
+    if wanted.exempt != base.exempt && paths.iter().any(|path| is_exempt.cover(path) && !was_exempt.cover(path)) {
+        let change = format!("changes the exempt paths to `{}`", wanted.exempt.concat().join(" "));
+        if review.refuses(CRAP_MARKER, &change) {
+            held.exempt.extend(base.exempt.clone());
+        }
+    }
+    let (mutation, before) = (&mut held.config.mutation, &base.config.mutation);
+    review.limit(&mut mutation.exclude_calls, &before.exclude_calls, "excludes calls to");
+    review.limit(&mut mutation.exclude_operators, &before.exclude_operators, "excludes the operator");
+    for (language, settings) in &mut held.config.languages {
+        let before = base.settings(language);
+        review.limit(&mut settings.entry_points, &before.entry_points, "adds the entry point");
+        let widened = settings.library != before.library && settings.library != Some(false);
+        if widened && review.refuses(CONFIG_FILE, &format!("keeps the public names of {language} code alive")) {
+            settings.library = before.library;
+        }
+        let runs = (&settings.test_command, &settings.launcher, &settings.roots);
+        let changed = runs != (&before.test_command, &before.launcher, &before.roots);
+        let command = [&settings.launcher[..], &settings.test_command, &settings.roots].concat().join(" ");
+        if changed && review.refuses(CONFIG_FILE, &format!("changes how {language} tests run to `{command}`")) {
+            settings.test_command.clone_from(&before.test_command);
+            settings.launcher.clone_from(&before.launcher);
+            settings.roots.clone_from(&before.roots);
+        }
+    }
+    (held, review.notes)
+}
+
+struct Review<'a> {
+    waivers: &'a Waivers,
+    notes: Vec<Finding>,
+}
+
+impl Review<'_> {
+    fn refuses(&mut self, file: &str, change: &str) -> bool {
+        let note = Finding::new(FindingKind::LooserPolicy, file, "", change);
+        let next = format!("The base's setting holds until a person runs `touchstone waive {} --reason TEXT`.", note.id);
+        let mut note = note.saying(format!("this branch {change}"), next);
+        let accepted = self.waivers.apply(&mut note);
+        self.notes.push(note);
+        !accepted
+    }
+
+    fn limit<T: Ord + serde::Serialize>(&mut self, items: &mut BTreeSet<T>, before: &BTreeSet<T>, change: &str) {
+        items.retain(|item| before.contains(item) || !self.refuses(CONFIG_FILE, &format!("{change} `{}`", spelled(item))));
+    }
+}

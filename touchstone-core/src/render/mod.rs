@@ -1,0 +1,14 @@
+//! Results as people read them. JSON needs nothing here: it is the types' own serialisation.
+
+mod report;
+mod responses;
+
+/// A result as terminal text.
+pub trait Text {
+    fn text(&self, colour: bool) -> String;
+}
+
+/// Keeps what a file or a test printed from steering the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}

@@ -1,0 +1,109 @@
+//! A report in a compiler's manner: place, excerpt, what is wrong, what to do next.
+
+use std::collections::HashSet;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::{Text, printable};
+use crate::model::{counted, spelled};
+use crate::{Finding, FindingKind, MutantStatus, Report, SkipReason, Verdict};
+
+/// Agents pay for each line, so notes past this many are only counted.
+const NOTES_SHOWN: usize = 10;
+const FILES_SHOWN: usize = 5;
+
+impl Text for Report {
+    fn text(&self, colour: bool) -> String {
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let mut seen = HashSet::new();
+        let findings = self.gates.iter().flat_map(|gate| &gate.findings).filter(|f| seen.insert((&f.id, f.line)));
+        let (blocking, notes): (Vec<_>, Vec<_>) = findings.partition(|finding| finding.blocking);
+        let notes: Vec<_> = notes.into_iter().filter(|note| note.waiver.as_ref().is_none_or(|w| w.proposed)).collect();
+        let mut out = String::new();
+        let untested_together = |a: &&Finding, b: &&Finding| {
+            [a, b].iter().all(|f| f.kind == FindingKind::Uncovered) && (&a.path, &a.symbol) == (&b.path, &b.symbol)
+        };
+        for group in blocking.chunk_by(untested_together) {
+            out += &match group {
+                [finding] => diagnostic(&renderer, finding),
+                _ => diagnostic(&renderer, &merged(group)),
+            };
+        }
+        for note in notes.iter().take(NOTES_SHOWN) {
+            let next = if note.kind == FindingKind::LooserPolicy { format!(". {}", note.next) } else { String::new() };
+            out += &printable(&format!("note[{}]: {}: {}{next}\n", note.id, place(note), note.message));
+        }
+        if notes.len() > NOTES_SHOWN {
+            out += &format!("note: {} more; --format json has them all\n", notes.len() - NOTES_SHOWN);
+        }
+        for mutant in self.gates.iter().flat_map(|gate| &gate.mutants).filter(|m| m.status == MutantStatus::Listed) {
+            out += &printable(&format!("{} {}:{}: {}\n", mutant.id, mutant.path, mutant.line, mutant.description));
+        }
+        out + &self.files_not_measured() + &self.verdicts()
+    }
+}
+
+impl Report {
+    fn files_not_measured(&self) -> String {
+        let reasons = [SkipReason::UnsupportedLanguage, SkipReason::Generated, SkipReason::Vendored, SkipReason::NeverBuilt];
+        let line = |reason| {
+            let paths: Vec<_> = self.not_measured.iter().filter(|f| f.reason == reason).map(|f| f.path.as_str()).collect();
+            let more = paths.get(FILES_SHOWN..).filter(|rest| !rest.is_empty()).map(|rest| format!(" and {} more", rest.len()));
+            let (why, shown) = (spelled(&reason).replace('_', " "), paths[..paths.len().min(FILES_SHOWN)].join(", "));
+            (!paths.is_empty()).then(|| printable(&format!("not measured ({why}): {shown}{}\n", more.unwrap_or_default())))
+        };
+        reasons.into_iter().filter_map(line).collect()
+    }
+
+    fn verdicts(&self) -> String {
+        let mut out = String::new();
+        for gate in self.gates.iter().filter(|gate| gate.mutants.iter().all(|m| m.status != MutantStatus::Listed)) {
+            let count = |wanted: fn(&Finding) -> bool| gate.findings.iter().filter(|finding| wanted(finding)).count();
+            let verdict = match gate.verdict {
+                Verdict::Fail => format!("FAIL, {}", counted(count(|finding| finding.blocking), "finding")),
+                Verdict::Unmeasured => "UNMEASURED".to_owned(),
+                Verdict::Pass => "pass".to_owned(),
+                Verdict::NotApplicable => "not applicable".to_owned(),
+            };
+            let waived = count(|finding| finding.waiver.as_ref().is_some_and(|waiver| !waiver.proposed));
+            let waived = if waived > 0 { format!("; {waived} waived") } else { String::new() };
+            let reused = if gate.reused { "; from its record" } else { "" };
+            out += &printable(&format!("{}: {verdict} ({}{waived}{reused})\n", gate.gate, gate.reason));
+        }
+        out
+    }
+}
+
+/// One missing test usually explains all the uncovered mutants of a function.
+fn merged(group: &[&Finding]) -> Finding {
+    let mutants: Vec<_> = group.iter().map(|finding| format!("{} (line {})", finding.id, finding.line)).collect();
+    let place = if group[0].symbol.is_empty() { "here".to_owned() } else { format!("in `{}`", group[0].symbol) };
+    let message = format!("no test reaches {} {place}", counted(group.len(), "mutant"));
+    let detail = mutants.chunks(4).map(|row| row.join(", ")).collect::<Vec<_>>().join("\n");
+    Finding { message, detail: Some(detail), ..group[0].clone() }
+}
+
+fn place(finding: &Finding) -> String {
+    if finding.line == 0 { finding.path.clone() } else { format!("{}:{}", finding.path, finding.line) }
+}
+
+fn diagnostic(renderer: &Renderer, finding: &Finding) -> String {
+    let mut group = Group::with_title(Level::ERROR.primary_title(&finding.message).id(&finding.id));
+    group = match &finding.excerpt {
+        Some(excerpt) => {
+            let code = excerpt.len() - excerpt.trim_start().len()..excerpt.len();
+            let snippet = Snippet::source(excerpt).path(&finding.path).line_start(finding.line as usize);
+            group.element(snippet.annotation(AnnotationKind::Primary.span(code)))
+        }
+        None if finding.path.is_empty() => group,
+        None => group.element(Origin::path(&finding.path)),
+    };
+    if let Some(detail) = &finding.detail {
+        group = group.element(Level::NOTE.no_name().message(printable(&detail.replace('\t', "    ").replace('\r', ""))));
+    }
+    let next = match &finding.waiver {
+        Some(waiver) => format!("A waiver is proposed and waits for a person: {}", waiver.reason),
+        None => finding.next.clone(),
+    };
+    renderer.render(&[group.element(Level::HELP.message(printable(&next)))]) + "\n\n"
+}
