@@ -40,12 +40,4 @@ impl Error {
             Self::Cancelled => "Run the command again; mutants that were finished are not repeated.",
         }
     }
-
-    pub fn exit_code(&self) -> u8 {
-        match self {
-            Self::Setup { .. } => 2,
-            Self::Unmeasured { .. } => 4,
-            Self::Cancelled => 130,
-        }
-    }
 }

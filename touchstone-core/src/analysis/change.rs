@@ -48,14 +48,16 @@ impl Change {
 
     /// In a merge, keeps only what differs from another parent too.
     pub fn keep_shared_with(&mut self, other: &Self) {
-        let twins: Vec<_> = self.files.iter().map(|file| other.files.iter().position(|o| o.path == file.path)).collect();
+        let twins: Vec<_> =
+            self.files.iter().map(|file| other.files.iter().position(|o| o.path == file.path)).collect();
         self.lines.retain(|&(file, part), lines| {
             let theirs = twins[file].and_then(|twin| other.lines.get(&(twin, part)));
             lines.retain(|line| theirs.is_some_and(|theirs| theirs.contains(line)));
             theirs.is_some()
         });
         for (file, twin) in self.files.iter_mut().zip(twins) {
-            file.broken.retain(|broken| twin.is_some_and(|t| other.files[t].broken.iter().any(|b| b.line == broken.line)));
+            file.broken
+                .retain(|broken| twin.is_some_and(|t| other.files[t].broken.iter().any(|b| b.line == broken.line)));
         }
     }
 

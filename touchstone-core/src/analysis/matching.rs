@@ -77,10 +77,11 @@ impl<'a> Matching<'a> {
     }
 
     fn pair_look_alikes(&mut self) {
-        let functions = |files: &'a [Outline], paired: &dyn Fn(&Place) -> bool| -> Vec<(Place, &'a Part, HashSet<u64>)> {
-            let unpaired = parts(files).filter(|(place, _, part)| part.role != Role::Other && !paired(place));
-            unpaired.map(|(place, _, part)| (place, part, word_pairs(part))).collect()
-        };
+        let functions =
+            |files: &'a [Outline], paired: &dyn Fn(&Place) -> bool| -> Vec<(Place, &'a Part, HashSet<u64>)> {
+                let unpaired = parts(files).filter(|(place, _, part)| part.role != Role::Other && !paired(place));
+                unpaired.map(|(place, _, part)| (place, part, word_pairs(part))).collect()
+            };
         let old = functions(self.old, &|place| self.taken.contains(place));
         let new = functions(self.new, &|place| self.pairs.contains_key(place));
         let mut likenesses = Vec::new();

@@ -235,7 +235,8 @@ impl<'a> Graph<'a> {
         }
         let ring = if self.searched.contains_key(&id) { Searched::Tree } else { Searched::Folder };
         let folder = folder_of(self.paths[id.0]);
-        let files = (0..self.paths.len()).filter(|&file| ring == Searched::Tree || folder_of(self.paths[file]) == folder);
+        let files =
+            (0..self.paths.len()).filter(|&file| ring == Searched::Tree || folder_of(self.paths[file]) == folder);
         self.load(files.collect(), |graph, path, source| {
             let (to, definition) = graph.get(id);
             let mut names = [Some(&definition.name), definition.owner.as_ref()].into_iter().flatten();

@@ -112,7 +112,8 @@ fn foreign(tree: &Tree, base: &Tree, path: &str) -> Result<Option<SkipReason>> {
     if folder_named(path, &VENDOR_FOLDERS).is_some() {
         return Ok(Some(SkipReason::Vendored));
     }
-    let generated = skip_reason(tree, base, path, |source| has_generated_header(source).then_some(SkipReason::Generated));
+    let generated =
+        skip_reason(tree, base, path, |source| has_generated_header(source).then_some(SkipReason::Generated));
     Ok(generated?.or(Some(SkipReason::UnsupportedLanguage)))
 }
 

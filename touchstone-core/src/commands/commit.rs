@@ -5,6 +5,7 @@ use super::Touchstone;
 use crate::host::git::{Git, line};
 use crate::host::git_commit::{Attempt, GitCommit, person_present};
 use crate::measure::scope::{Kind, Scope};
+use crate::render::Text;
 use crate::{CheckRequest, CommitRequest, Committed, Error, Result};
 
 /// The tree as staged, as `pre-commit` left it, and once more for a hook that changes it on the way.
@@ -46,7 +47,10 @@ impl Touchstone {
                 }
             }
         }
-        Err(Error::setup("the files keep changing while they are measured", "Stop what is writing to them, and try again."))
+        Err(Error::setup(
+            "the files keep changing while they are measured",
+            "Stop what is writing to them, and try again.",
+        ))
     }
 }
 
@@ -59,7 +63,8 @@ fn standard_input() -> Result<Vec<u8>> {
 /// The git settings for `CRAP_SIGNING_KEY`.
 fn signing(git: &Git, options: &Options) -> Result<Vec<String>> {
     let own_key = std::env::var("CRAP_SIGNING_KEY").ok().filter(|key| !key.is_empty());
-    let configured = || git.ask(&["config", "--type=bool", "commit.gpgsign"]).is_ok_and(|on| on.as_deref() == Some("true"));
+    let configured =
+        || git.ask(&["config", "--type=bool", "commit.gpgsign"]).is_ok_and(|on| on.as_deref() == Some("true"));
     let key = match &own_key {
         _ if options.sign == Some(false) => None,
         Some(key) => Some(key.clone()),
@@ -105,9 +110,11 @@ impl Options {
                 options.amend = is("amend") || (options.amend && name != "no-amend");
                 options.interactive |= is("interactive") || is("patch");
                 options.reads_input |= (is("file") || is("pathspec-from-file")) && value.is_some_and(is_input);
-                options.sign = if is("gpg-sign") || name == "no-gpg-sign" { Some(is("gpg-sign")) } else { options.sign };
+                options.sign =
+                    if is("gpg-sign") || name == "no-gpg-sign" { Some(is("gpg-sign")) } else { options.sign };
             } else if let Some(cluster) = arg.strip_prefix('-') {
-                let (flags, rest) = cluster.split_at(cluster.find(['m', 'F', 'c', 'C', 't', 'S', 'u']).unwrap_or(cluster.len()));
+                let (flags, rest) =
+                    cluster.split_at(cluster.find(['m', 'F', 'c', 'C', 't', 'S', 'u']).unwrap_or(cluster.len()));
                 options.interactive |= flags.contains('p');
                 options.sign = if rest.starts_with('S') { Some(true) } else { options.sign };
                 if rest.starts_with(['m', 'F', 'c', 'C', 't']) {

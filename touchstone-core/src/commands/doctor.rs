@@ -18,12 +18,17 @@ impl Touchstone {
     pub fn doctor(&self, request: &RepoRequest) -> Result<Diagnosis> {
         let git = Git::discover(&request.repo)?;
         let mut checks = vec![check("git", true, git.run(&["--version"]).map(|version| line(&version)))];
-        let scope = git.snapshot(true).and_then(|tree| Scope::new(&git, &self.languages, Kind::Everything, &tree, vec![]));
+        let scope =
+            git.snapshot(true).and_then(|tree| Scope::new(&git, &self.languages, Kind::Everything, &tree, vec![]));
         checks.push(check("settings", true, scope.as_ref().map(|_| "valid".to_owned()).map_err(Clone::clone)));
         if let Ok(scope) = &scope {
             let gates: Vec<String> = scope.policy.opted_in().iter().map(ToString::to_string).collect();
             let not_opted_in = Error::setup("no gate is enforced", "Run `touchstone init`.");
-            checks.push(check("markers", false, if gates.is_empty() { Err(not_opted_in) } else { Ok(gates.join(", ")) }));
+            checks.push(check(
+                "markers",
+                false,
+                if gates.is_empty() { Err(not_opted_in) } else { Ok(gates.join(", ")) },
+            ));
             checks.push(check("default branch", false, default_base(&git, &self.languages)));
             let tried = self.try_languages(scope, &mut checks);
             self.progress.clear();
@@ -68,7 +73,10 @@ fn try_tests(lab: &Lab<'_>, index: usize) -> Result<String> {
     if failed.is_empty() {
         return Ok(format!("{} ran, none failed", counted(outcomes.values().map(|o| o.tests.len()).sum(), "test")));
     }
-    Err(Error::setup(format!("red in the private copy: {}", failed.join(", ")), "Repair them; the gates leave them out."))
+    Err(Error::setup(
+        format!("red in the private copy: {}", failed.join(", ")),
+        "Repair them; the gates leave them out.",
+    ))
 }
 
 fn check(name: &str, required: bool, result: Result<String>) -> DoctorCheck {

@@ -20,7 +20,8 @@ impl Touchstone {
         let unsupported = skipped.iter().filter(|file| file.reason == SkipReason::UnsupportedLanguage);
         let unsupported: BTreeSet<_> = unsupported.map(|file| exempting_pattern(&file.path)).collect();
 
-        let defaults = Threshold::ALL.map(|threshold| format!("# {} = {}\n", threshold.key(), threshold.default_value()));
+        let defaults =
+            Threshold::ALL.map(|threshold| format!("# {} = {}\n", threshold.key(), threshold.default_value()));
         let crap = format!(
             "# Touchstone checks each commit for dead code and for complexity that tests do not cover.\n\
              # Add a gitignore pattern to exempt paths. The limits, at their defaults:\n{}",

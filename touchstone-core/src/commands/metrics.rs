@@ -14,7 +14,8 @@ impl Touchstone {
         let tree = Tree::open(&git, &git.snapshot(true)?)?;
         let paths = resolve_paths(&git, &request.paths, [&tree].into_iter())?;
         let mut files: Vec<(&String, &dyn Language)> = Vec::new();
-        for path in tree.files.keys().filter(|path| paths.is_empty() || paths.iter().any(|p| within(p, path).is_some())) {
+        for path in tree.files.keys().filter(|path| paths.is_empty() || paths.iter().any(|p| within(p, path).is_some()))
+        {
             let is_wanted = |class| class == FileClass::Source || (class == FileClass::Test && paths.contains(path));
             let language = self.languages.iter().find(|language| language.classify(path).is_some_and(is_wanted));
             files.extend(language.map(|language| (path, language.as_ref())));
@@ -27,13 +28,14 @@ impl Touchstone {
                 return Ok(Default::default());
             }
             let outline = Outline::new(language, path, source, false);
-            let functions = outline.parts.into_iter().filter(|part| part.role != Role::Other).map(|part| FunctionMetrics {
-                path: path.clone(),
-                name: part.symbol,
-                line: part.start.0,
-                cyclomatic: part.counts.cyclomatic,
-                cognitive: part.counts.cognitive,
-            });
+            let functions =
+                outline.parts.into_iter().filter(|part| part.role != Role::Other).map(|part| FunctionMetrics {
+                    path: path.clone(),
+                    name: part.symbol,
+                    line: part.start.0,
+                    cyclomatic: part.counts.cyclomatic,
+                    cognitive: part.counts.cognitive,
+                });
             Ok((functions.collect(), outline.broken.iter().map(|broken| format!("{path}:{}", broken.line)).collect()))
         };
         let (functions, unparsed): (Vec<Vec<_>>, Vec<Vec<_>>) = files.par_iter().map(measure).collect::<Result<_>>()?;

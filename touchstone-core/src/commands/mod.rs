@@ -42,7 +42,11 @@ impl Touchstone {
 }
 
 /// A mistyped path would select nothing and pass, so each must exist in one of the trees.
-fn resolve_paths<'t>(git: &Git, paths: &[PathBuf], trees: impl Iterator<Item = &'t Tree> + Clone) -> Result<Vec<String>> {
+fn resolve_paths<'t>(
+    git: &Git,
+    paths: &[PathBuf],
+    trees: impl Iterator<Item = &'t Tree> + Clone,
+) -> Result<Vec<String>> {
     let resolve = |given: &PathBuf| {
         let path = git.relative(if given.ends_with("...") { given.parent().unwrap_or(given) } else { given })?;
         if trees.clone().any(|tree| tree.contains(&path)) {

@@ -33,7 +33,8 @@ impl Touchstone {
 
     /// Only when both the working file and HEAD have lost the code, so that work in progress costs no waiver.
     fn has_lapsed(&self, git: &Git, waiver: &Waiver) -> bool {
-        let language = self.languages.iter().find(|language| language.classify(&waiver.path) == Some(FileClass::Source));
+        let language =
+            self.languages.iter().find(|language| language.classify(&waiver.path) == Some(FileClass::Source));
         let (Some(language), Some(code)) = (language, &waiver.code) else { return false };
         let holds_it = |source: Vec<u8>| {
             let outline = Outline::new(language.as_ref(), &waiver.path, source.into(), false);
@@ -53,7 +54,9 @@ fn new_waiver(request: &WaiveRequest, records: &Records, existing: Option<&Waive
         (Some(finding), _) if !finding.kind.can_be_waived() => {
             Err(Error::setup(format!("`{id}` cannot be waived: {}", finding.message), finding.next))
         }
-        (Some(found), _) => Ok(Waiver { id, reason, proposed, path: found.path, finding: found.message, code: found.code }),
+        (Some(found), _) => {
+            Ok(Waiver { id, reason, proposed, path: found.path, finding: found.message, code: found.code })
+        }
         // A proposal may have been made on another machine.
         (None, Some(existing)) => Ok(Waiver { reason, proposed, ..existing.clone() }),
         (None, None) => Err(Error::setup(

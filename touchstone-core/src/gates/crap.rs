@@ -30,9 +30,13 @@ impl Covered {
         let statements = |ran| regions.iter().filter(|r| r.1 == ran).map(|r| f64::from(r.0.statements)).sum::<f64>();
         if regions.is_empty() && function.has_statements {
             // Absent is not covered.
-            return Self { share: 0.0, missed: vec![Region { start: function.start, end: function.end, statements: 1 }] };
+            return Self {
+                share: 0.0,
+                missed: vec![Region { start: function.start, end: function.end, statements: 1 }],
+            };
         }
-        let share = if regions.is_empty() { 1.0 } else { statements(true).abs() / (statements(true) + statements(false)) };
+        let share =
+            if regions.is_empty() { 1.0 } else { statements(true).abs() / (statements(true) + statements(false)) };
         Self { share, missed: regions.iter().filter(|(_, ran)| !ran).map(|(region, _)| *region).collect() }
     }
 
@@ -92,11 +96,15 @@ pub fn findings(
         CrapStatus::NeedsTests => {
             Some(finding(FindingKind::NeedsTests).saying(format!("{scored}, over {soft}"), add_tests).showing(detail))
         }
-        CrapStatus::Hard => Some(finding(FindingKind::Hard).saying(format!("{scored}, over {hard}"), split).showing(detail)),
-        CrapStatus::Soft => Some(finding(FindingKind::Soft).saying(format!("{scored}, over {soft}"), "Consider splitting it.")),
-        CrapStatus::Legacy => {
-            Some(finding(FindingKind::Legacy).saying(format!("{scored}, no worse than before"), "Consider splitting it."))
+        CrapStatus::Hard => {
+            Some(finding(FindingKind::Hard).saying(format!("{scored}, over {hard}"), split).showing(detail))
         }
+        CrapStatus::Soft => {
+            Some(finding(FindingKind::Soft).saying(format!("{scored}, over {soft}"), "Consider splitting it."))
+        }
+        CrapStatus::Legacy => Some(
+            finding(FindingKind::Legacy).saying(format!("{scored}, no worse than before"), "Consider splitting it."),
+        ),
     });
     let limit = policy.threshold(Threshold::CognitiveComplexity);
     if f64::from(*cognitive) > limit {
@@ -128,7 +136,7 @@ mod tests {
     #[test]
     fn the_first_matching_status_wins() {
         use CrapStatus::*;
-        let policy = Policy::read(&[], |_| Ok(None)).unwrap();
+        let policy = Policy::read(&[], |_| Result::Ok(None)).unwrap();
         let cases = [
             (1, 0.0, NeedsTests),
             (6, 1.0, Ok),

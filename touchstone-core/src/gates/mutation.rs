@@ -10,7 +10,8 @@ use crate::{Finding, FindingKind, MutantResult, MutantStatus, Operator};
 pub fn finding(row: &MutantResult, mutant: &Mutant, detail: Option<&str>) -> Option<Finding> {
     let MutantResult { symbol, description, .. } = row;
     let place = if symbol.is_empty() { String::new() } else { format!(" in `{symbol}`") };
-    let new = |kind| Finding { id: row.id.clone(), ..Finding::new(kind, &row.path, symbol, "").at(row.line, &mutant.source) };
+    let new =
+        |kind| Finding { id: row.id.clone(), ..Finding::new(kind, &row.path, symbol, "").at(row.line, &mutant.source) };
     Some(match row.status {
         MutantStatus::Survived => new(FindingKind::Survived)
             .saying(format!("the tests still pass when {description}{place}"), advice(row.operator))
@@ -66,7 +67,11 @@ fn diff(mutant: &Mutant) -> String {
     let after = [&source[start..range.start], plain(mutant).as_bytes(), &source[range.end..end]].concat();
     let signed = |sign: char, text: &[u8]| -> Vec<String> {
         let text = String::from_utf8_lossy(text);
-        text.lines().filter(|line| !line.trim().is_empty()).take(8).map(|line| format!("{sign}{}", line.trim_end())).collect()
+        text.lines()
+            .filter(|line| !line.trim().is_empty())
+            .take(8)
+            .map(|line| format!("{sign}{}", line.trim_end()))
+            .collect()
     };
     [signed('-', &source[start..end]), signed('+', &after)].concat().join("\n")
 }

@@ -100,7 +100,11 @@ impl PrivateCopy {
     pub fn touched_since(&self, moment: SystemTime) -> bool {
         let entries = WalkDir::new(&self.root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
         entries.into_iter().any(|entry| {
-            entry.and_then(|entry| entry.metadata()).ok().and_then(|data| data.modified().ok()).is_none_or(|at| at > moment)
+            entry
+                .and_then(|entry| entry.metadata())
+                .ok()
+                .and_then(|data| data.modified().ok())
+                .is_none_or(|at| at > moment)
         })
     }
 }

@@ -37,13 +37,15 @@ impl Git {
         let found = finish(command.args(["--git-common-dir", "--git-path", "index", "--show-prefix"]), None)?;
         let lines: Vec<&Path> = found.stdout.split(|&b| b == b'\n').map(|l| OsStr::from_bytes(l).as_ref()).collect();
         match lines[..] {
-            [root, git_dir, common_dir, index, prefix, ..] if found.status.success() && root.is_absolute() => Ok(Self {
-                root: root.into(),
-                prefix: joined("", &prefix.to_string_lossy()),
-                git_dir: git_dir.into(),
-                common_dir: common_dir.into(),
-                index: index.into(),
-            }),
+            [root, git_dir, common_dir, index, prefix, ..] if found.status.success() && root.is_absolute() => {
+                Ok(Self {
+                    root: root.into(),
+                    prefix: joined("", &prefix.to_string_lossy()),
+                    git_dir: git_dir.into(),
+                    common_dir: common_dir.into(),
+                    index: index.into(),
+                })
+            }
             _ => Err(Error::setup(
                 format!("no git working tree here: {}", String::from_utf8_lossy(&found.stderr).trim()),
                 "Run Touchstone inside a repository, or name one with -C. It needs git 2.31 or later.",
@@ -149,7 +151,8 @@ impl Git {
                 .map_err(Error::file(&self.index))?;
         }
         let on_copy = |args: &[&str]| {
-            let settings = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=/dev/null"];
+            let settings =
+                ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=/dev/null"];
             succeed(self.command().env("GIT_INDEX_FILE", &index).args(settings).args(args), None)
         };
         if with_working_files {

@@ -32,15 +32,20 @@ pub struct GitCommit<'a> {
 
 pub enum Attempt {
     /// Git was stopped before it committed this tree.
-    Stopped { tree: String },
-    Ended { code: u8 },
+    Stopped {
+        tree: String,
+    },
+    Ended {
+        code: u8,
+    },
 }
 
 impl GitCommit<'_> {
     /// With no approved tree this only asks which tree git would commit. What git prints is added to `output`.
     pub fn attempt(&self, approved: Option<&str>, run_pre_commit: bool, output: &mut String) -> Result<Attempt> {
         let hooks = tempfile::tempdir_in(&self.git.git_dir).map_err(Error::file(&self.git.git_dir))?;
-        let user_hooks = PathBuf::from(line(&self.git.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?));
+        let user_hooks =
+            PathBuf::from(line(&self.git.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?));
         let names = fs::read_dir(&user_hooks).into_iter().flatten().flatten().map(|entry| entry.file_name());
         for name in names.filter(|name| approved.is_some() && (run_pre_commit || name != "pre-commit")) {
             write_hook(&hooks.path().join(name), CHAIN)?;

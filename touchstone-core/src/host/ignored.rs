@@ -37,7 +37,8 @@ pub fn list(checkouts: &[Git], tree: &Tree, languages: &[Box<dyn Language>]) -> 
 
 /// Linked worktrees are often kept in an ignored folder, and are no input to the tests.
 fn holds_a_checkout(original: &Path) -> bool {
-    let mut near = WalkDir::new(original).follow_root_links(false).max_depth(3).into_iter().flatten().take(COPIED_FILES);
+    let mut near =
+        WalkDir::new(original).follow_root_links(false).max_depth(3).into_iter().flatten().take(COPIED_FILES);
     near.any(|entry| entry.file_name() == ".git" && entry.file_type().is_file())
 }
 

@@ -80,7 +80,8 @@ impl Tree {
         let wanted = paths.into_iter().filter_map(|path| self.files.get(path)).filter(|id| !blobs.contains_key(*id));
         for ids in wanted.map(String::as_str).collect::<Vec<_>>().chunks(BATCH) {
             let request = ids.join("\n") + "\n";
-            let answer = succeed(self.git.command().args(["cat-file", "--batch", "--buffer"]), Some(request.as_bytes()))?;
+            let answer =
+                succeed(self.git.command().args(["cat-file", "--batch", "--buffer"]), Some(request.as_bytes()))?;
             let mut rest = &answer[..];
             for id in ids {
                 let (content, after) = next_blob(rest).ok_or_else(|| {
@@ -108,6 +109,10 @@ fn next_blob(batch: &[u8]) -> Option<(&[u8], &[u8])> {
 impl Files for Tree {
     fn paths(&self) -> Vec<&str> {
         self.files.keys().map(String::as_str).collect()
+    }
+
+    fn preload(&self, paths: &[&str]) -> Result<()> {
+        Self::preload(self, paths.iter().copied())
     }
 
     fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::process::{Limit, Limits};
 use super::progress::Cancel;
@@ -12,6 +12,8 @@ use super::progress::Cancel;
 const TICK: Duration = Duration::from_millis(10);
 /// Reading every process's memory is dear, and most runs end before the first reading.
 const MEMORY_TICK: Duration = Duration::from_millis(200);
+/// Numbers that were reused during a reading could make a process its own ancestor.
+const DEEPEST_FAMILY: usize = 64;
 
 pub struct Watched {
     pub exceeded: Option<Limit>,
@@ -46,13 +48,11 @@ pub fn watch(group: u32, output: &File, limits: &Limits, cancel: &Cancel, done: 
     watched
 }
 
-fn memory_of(group: u32) -> u64 {
+fn memory_of(leader: u32) -> u64 {
     let mut system = System::new();
     let memory_only = ProcessRefreshKind::nothing().with_memory().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, memory_only);
-    let in_group = |pid: u32| {
-        let pid = rustix::process::Pid::from_raw(pid as i32);
-        pid.is_some() && rustix::process::getpgid(pid).is_ok_and(|found| found.as_raw_pid() == group as i32)
-    };
-    system.processes().iter().filter(|(pid, _)| in_group(pid.as_u32())).map(|(_, process)| process.memory()).sum()
+    let lineage = |process| std::iter::successors(Some(process), |child: &&Process| system.process(child.parent()?));
+    let descends = |process: &_| lineage(*process).take(DEEPEST_FAMILY).any(|above| above.pid().as_u32() == leader);
+    system.processes().values().filter(descends).map(Process::memory).sum()
 }

@@ -55,7 +55,10 @@ pub enum Decision {
     /// An arm of one, other than the default.
     Case,
     /// A short-circuit operator, with the id of the outermost node of its boolean expression.
-    Logical { operator: &'static str, expression: usize },
+    Logical {
+        operator: &'static str,
+        expression: usize,
+    },
     /// A jump to a label.
     Jump,
     /// The function calls itself.

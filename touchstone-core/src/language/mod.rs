@@ -55,6 +55,9 @@ pub trait Files: Sync {
     fn paths(&self) -> Vec<&str>;
 
     fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>>;
+
+    /// Makes reading all of these cheaper than reading them one by one.
+    fn preload(&self, paths: &[&str]) -> Result<()>;
 }
 
 /// The folder that holds `path`; empty for the root.

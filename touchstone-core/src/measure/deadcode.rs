@@ -15,7 +15,8 @@ use crate::{Finding, Gate, GateReport, Result, Verdict, gates};
 pub fn measure(subject: &Subject<'_>) -> Result<GateReport> {
     let mut report = GateReport::new(Gate::Deadcode, Verdict::NotApplicable, "no source changed");
     let mut reasons = Vec::new();
-    for share in subject.shares.iter().filter(|share| !share.files[0].new.is_empty() || !share.files[0].old.is_empty()) {
+    for share in subject.shares.iter().filter(|share| !share.files[0].new.is_empty() || !share.files[0].old.is_empty())
+    {
         let mut search = Search::new(subject, share)?;
         let examined = search.run(&mut report.findings)?;
         reasons.push(format!("{} examined; {}", counted(examined, "function"), search.now.resolver.assumption()));
@@ -142,7 +143,8 @@ impl<'a> Search<'a> {
             let definition = self.now.get(*id).1;
             let code = outline.part_at(definition.range.start).map(|part| part.code.clone());
             let (symbol, life, unmentioned) = (&definition.symbol, *life, *unmentioned);
-            let evidence = Evidence { path, symbol, code: code.as_deref().unwrap_or_default(), life, before, unmentioned };
+            let evidence =
+                Evidence { path, symbol, code: code.as_deref().unwrap_or_default(), life, before, unmentioned };
             Some(Finding { code: code.clone(), ..judge(&evidence)?.at(definition.line, &outline.source) })
         };
         Ok(suspects.iter().filter_map(finding).collect())
@@ -158,6 +160,7 @@ fn dropped_references(old: &Facts, new: Option<&Facts>) -> Vec<Reference> {
     let kept: BTreeSet<_> = comparable.iter().flat_map(|new| new.references.iter().map(|r| key(new, r))).collect();
     let lost_import = comparable.is_some_and(|new| old.imports.iter().any(|import| !new.imports.contains(import)));
     let is_dropped = |r: &&Reference| !kept.contains(&key(old, r)) || (lost_import && r.qualifier != Qualifier::Member);
-    let dropped: BTreeSet<_> = old.references.iter().filter(is_dropped).map(|r| Reference { from: None, ..r.clone() }).collect();
+    let dropped: BTreeSet<_> =
+        old.references.iter().filter(is_dropped).map(|r| Reference { from: None, ..r.clone() }).collect();
     dropped.into_iter().collect()
 }

@@ -87,7 +87,8 @@ impl Scope {
     /// Everything that a gate's verdict on the whole scope depends on, except the toolchain.
     pub fn key(&self, gate: Gate) -> String {
         // Opting in to a gate changes what is enforced and not what is measured.
-        let policy = serde_json::to_string(&(&self.policy.exempt, &self.policy.config)).expect("a policy is plain data");
+        let policy =
+            serde_json::to_string(&(&self.policy.exempt, &self.policy.config)).expect("a policy is plain data");
         digest(&[VERSION, &gate.to_string(), &self.tree.fingerprint, &self.base_commits.join(" "), &policy])
     }
 }

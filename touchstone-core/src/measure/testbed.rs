@@ -97,7 +97,8 @@ impl<'a> Testbed<'_, 'a> {
         self.lab.pristine.store(false, Relaxed);
         self.copy.update(base, self.lab.subject.selector.languages)?;
         let site = self.lab.site(self.share, base, &self.copy.root);
-        let project = self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { cover })?;
+        let project =
+            self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { cover })?;
         self.run_in(project.as_ref(), &suites.map_or_else(|| project.suites(), <[_]>::to_vec), skip, cover)
     }
 
@@ -139,10 +140,12 @@ pub fn require_results(suite: &str, outcome: &Outcome) -> Result<()> {
 /// Code without tests is a finding, but tests that exist and never start prove nothing either way.
 pub fn require_a_test<'o>(outcomes: impl Iterator<Item = (&'o String, &'o Outcome)> + Clone) -> Result<()> {
     match outcomes.clone().find(|(_, outcome)| outcome.end == End::Silent) {
-        Some((suite, _)) if outcomes.into_iter().all(|(_, outcome)| outcome.tests.is_empty()) => Err(Error::unmeasured(
-            format!("the tests of {suite} exit without running any test"),
-            "Make their set-up run the tests, or give it the environment that it waits for.",
-        )),
+        Some((suite, _)) if outcomes.into_iter().all(|(_, outcome)| outcome.tests.is_empty()) => {
+            Err(Error::unmeasured(
+                format!("the tests of {suite} exit without running any test"),
+                "Make their set-up run the tests, or give it the environment that it waits for.",
+            ))
+        }
         _ => Ok(()),
     }
 }

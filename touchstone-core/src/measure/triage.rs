@@ -29,7 +29,10 @@ impl Testbed<'_, '_> {
             for test in outcomes[suite].failed() {
                 if self.triage().left_out.get(suite).is_some_and(|tests| tests.contains(&test.name)) {
                     let message = format!("the test command runs `{}` although it was told to skip it", test.name);
-                    return Err(Error::unmeasured(message, "Make `test_command` pass on the options that it is given."));
+                    return Err(Error::unmeasured(
+                        message,
+                        "Make `test_command` pass on the options that it is given.",
+                    ));
                 }
                 match again.get(suite).and_then(|again| again.failed().find(|other| other.name == test.name)) {
                     Some(test) => repeated.push((suite, test)),
@@ -86,7 +89,9 @@ impl Testbed<'_, '_> {
         let note = Finding::new(FindingKind::TestLeftOut, &self.project.path_of(suite), name, "");
         let mut triage = self.triage();
         if triage.left_out.entry(suite.to_owned()).or_default().insert(name.to_owned()) {
-            triage.findings.push(note.saying(format!("`{name}` {why}, so it is left out"), "Repair it to have it count."));
+            triage
+                .findings
+                .push(note.saying(format!("`{name}` {why}, so it is left out"), "Repair it to have it count."));
         }
     }
 }

@@ -25,16 +25,6 @@ pub struct Report {
     pub not_measured: Vec<NotMeasured>,
 }
 
-impl Report {
-    pub fn exit_code(&self) -> u8 {
-        match self.verdict {
-            Verdict::Pass | Verdict::NotApplicable => 0,
-            Verdict::Fail => 1,
-            Verdict::Unmeasured => 4,
-        }
-    }
-}
-
 /// Ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -55,7 +55,8 @@ pub fn pull_request(delivery: &Delivery) -> PullRequestText {
         body += &format!("| {} | {verdict} | {} |\n", gate.gate, code(&gate.reason).replace('|', "\\|"));
     }
     let findings = report.gates.iter().flat_map(|gate| &gate.findings).map(|finding| {
-        let waiver = finding.waiver.as_ref().map_or(String::new(), |waiver| format!(", waived: {}", code(&waiver.reason)));
+        let waiver =
+            finding.waiver.as_ref().map_or(String::new(), |waiver| format!(", waived: {}", code(&waiver.reason)));
         format!("{}{waiver}", code(&format!("{}: {}", finding.path, finding.message)))
     });
     let skipped = report.not_measured.iter().map(|file| format!("Not measured: {}", code(&file.path)));

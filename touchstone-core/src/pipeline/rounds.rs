@@ -37,7 +37,8 @@ pub fn next_step(round: &Round) -> NextStep {
         path => path == WAIVERS_FILE && uses_waiver,
     };
     if let Some(path) = round.changed_paths.iter().find(is_policy) {
-        let next = "Only a person may change the gates. Review that change, and open the pull request by hand if it is right.";
+        let next =
+            "Only a person may change the gates. Review that change, and open the pull request by hand if it is right.";
         return halt("policy_changed", format!("the agent changed {path}"), next);
     }
     let shown = round.report.text(false);

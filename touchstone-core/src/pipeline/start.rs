@@ -45,7 +45,10 @@ impl Touchstone {
     pub fn pipeline_start(&self, request: &StartRequest) -> Result<Start> {
         let ticket = Ticket::parse(&request.ticket)?;
         if let Some(unknown) = request.change_type.as_deref().filter(|given| !CHANGE_TYPES.contains(given)) {
-            return Err(Error::setup(format!("unknown type `{unknown}`"), format!("Use one of: {}.", CHANGE_TYPES.join(", "))));
+            return Err(Error::setup(
+                format!("unknown type `{unknown}`"),
+                format!("Use one of: {}.", CHANGE_TYPES.join(", ")),
+            ));
         }
         let git = Git::discover(&request.repo)?;
         let no_remote = || Error::setup("the repository has no remote", "Add the one that the pull request is for.");
@@ -53,7 +56,10 @@ impl Touchstone {
         let base = request.base.clone().map_or_else(|| default_base(&git, &self.languages), Ok)?;
         let base = base.strip_prefix(&format!("{remote}/")).unwrap_or(&base).to_owned();
         if base.starts_with('-') || git.ask(&["check-ref-format", &format!("refs/heads/{base}")])?.is_none() {
-            return Err(Error::setup(format!("`{base}` is not a branch name"), "Give a branch of the remote, such as --base main."));
+            return Err(Error::setup(
+                format!("`{base}` is not a branch name"),
+                "Give a branch of the remote, such as --base main.",
+            ));
         }
         let root = git.main_checkout().unwrap_or(git).root;
         Ok(Start { worktree: root.join(".claude/worktrees").join(&ticket.marker), ticket, root, remote, base })

@@ -20,16 +20,20 @@ pub struct Ticket {
 impl Ticket {
     pub(super) fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
-        let is_name = |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+        let is_name =
+            |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
         let url = text.split(['#', '?']).next().unwrap_or_default().trim_end_matches('/');
         let (repository, number) = match url.split('/').collect::<Vec<_>>()[..] {
-            ["https:" | "http:", "", host, owner, name, "issues", number] if [host, owner, name].iter().all(is_name) => {
+            ["https:" | "http:", "", host, owner, name, "issues", number]
+                if [host, owner, name].iter().all(is_name) =>
+            {
                 (Some(format!("{owner}/{name}")), number)
             }
             _ => (None, text.strip_prefix('#').unwrap_or(text)),
         };
         let Ok(number) = number.parse::<std::num::NonZeroU64>() else {
-            let problem = if text.is_empty() { "a ticket is required".into() } else { format!("`{text}` is not a GitHub issue") };
+            let problem =
+                if text.is_empty() { "a ticket is required".into() } else { format!("`{text}` is not a GitHub issue") };
             return Err(Error::setup(problem, "Give an issue's number or URL, such as --ticket 216."));
         };
         Ok(Self {

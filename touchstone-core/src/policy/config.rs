@@ -77,7 +77,11 @@ impl Config {
             Err(Error::setup(format!("{CONFIG_FILE}:{}: {problem}", line.unwrap_or(0) + 1), remedy))
         };
         if let Some(name) = config.languages.keys().find(|name| !languages.contains(&name.as_str())) {
-            return refuse(name, format!("unknown language `{name}`"), format!("Use one of: {}.", languages.join(", ")));
+            return refuse(
+                name,
+                format!("unknown language `{name}`"),
+                format!("Use one of: {}.", languages.join(", ")),
+            );
         }
         if let Some((key, value)) = config.thresholds.iter().find(|(_, value)| !is_valid_threshold(**value)) {
             return refuse(&key.key(), format!("`{value}` is out of range"), "Use a number from 0 up.".into());

@@ -63,7 +63,8 @@ struct Review<'a> {
 impl Review<'_> {
     fn refuses(&mut self, file: &str, change: &str) -> bool {
         let note = Finding::new(FindingKind::LooserPolicy, file, "", change);
-        let next = format!("The base's setting holds until a person runs `touchstone waive {} --reason TEXT`.", note.id);
+        let next =
+            format!("The base's setting holds until a person runs `touchstone waive {} --reason TEXT`.", note.id);
         let mut note = note.saying(format!("this branch {change}"), next);
         let accepted = self.waivers.apply(&mut note);
         self.notes.push(note);
@@ -71,6 +72,8 @@ impl Review<'_> {
     }
 
     fn limit<T: Ord + serde::Serialize>(&mut self, items: &mut BTreeSet<T>, before: &BTreeSet<T>, change: &str) {
-        items.retain(|item| before.contains(item) || !self.refuses(CONFIG_FILE, &format!("{change} `{}`", spelled(item))));
+        items.retain(|item| {
+            before.contains(item) || !self.refuses(CONFIG_FILE, &format!("{change} `{}`", spelled(item)))
+        });
     }
 }

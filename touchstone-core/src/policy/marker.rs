@@ -51,9 +51,9 @@ impl Marker {
     pub fn parse(text: &str) -> Result<Self> {
         let mut marker = Self::default();
         for (index, line) in text.lines().map(str::trim).enumerate() {
-            marker.add(line).map_err(|(problem, remedy)| {
-                Error::setup(format!("{CRAP_MARKER}:{}: {problem}", index + 1), remedy)
-            })?;
+            marker
+                .add(line)
+                .map_err(|(problem, remedy)| Error::setup(format!("{CRAP_MARKER}:{}: {problem}", index + 1), remedy))?;
         }
         Ok(marker)
     }

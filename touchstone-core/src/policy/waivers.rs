@@ -40,7 +40,8 @@ impl Waivers {
 
     /// Marks the finding with its waiver, and says whether a person has accepted it.
     pub fn apply(&self, finding: &mut Finding) -> bool {
-        let fits = |waiver: &&Waiver| waiver.id.trim() == finding.id && (waiver.code.is_none() || waiver.code == finding.code);
+        let fits =
+            |waiver: &&Waiver| waiver.id.trim() == finding.id && (waiver.code.is_none() || waiver.code == finding.code);
         let found = self.entries.iter().filter(fits).min_by_key(|waiver| waiver.proposed);
         let Some(waiver) = found.filter(|_| finding.kind.can_be_waived()) else { return false };
         finding.waiver = Some(AppliedWaiver { reason: waiver.reason.clone(), proposed: waiver.proposed });

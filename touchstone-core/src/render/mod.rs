@@ -3,9 +3,13 @@
 mod report;
 mod responses;
 
-/// A result as terminal text.
+/// A result as a terminal gets it.
 pub trait Text {
     fn text(&self, colour: bool) -> String;
+
+    fn exit_code(&self) -> u8 {
+        0
+    }
 }
 
 /// Keeps what a file or a test printed from steering the terminal.

@@ -13,6 +13,14 @@ const NOTES_SHOWN: usize = 10;
 const FILES_SHOWN: usize = 5;
 
 impl Text for Report {
+    fn exit_code(&self) -> u8 {
+        match self.verdict {
+            Verdict::Pass | Verdict::NotApplicable => 0,
+            Verdict::Fail => 1,
+            Verdict::Unmeasured => 4,
+        }
+    }
+
     fn text(&self, colour: bool) -> String {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let mut seen = HashSet::new();
@@ -45,12 +53,18 @@ impl Text for Report {
 
 impl Report {
     fn files_not_measured(&self) -> String {
-        let reasons = [SkipReason::UnsupportedLanguage, SkipReason::Generated, SkipReason::Vendored, SkipReason::NeverBuilt];
+        let reasons =
+            [SkipReason::UnsupportedLanguage, SkipReason::Generated, SkipReason::Vendored, SkipReason::NeverBuilt];
         let line = |reason| {
-            let paths: Vec<_> = self.not_measured.iter().filter(|f| f.reason == reason).map(|f| f.path.as_str()).collect();
-            let more = paths.get(FILES_SHOWN..).filter(|rest| !rest.is_empty()).map(|rest| format!(" and {} more", rest.len()));
+            let paths: Vec<_> =
+                self.not_measured.iter().filter(|f| f.reason == reason).map(|f| f.path.as_str()).collect();
+            let more = paths
+                .get(FILES_SHOWN..)
+                .filter(|rest| !rest.is_empty())
+                .map(|rest| format!(" and {} more", rest.len()));
             let (why, shown) = (spelled(&reason).replace('_', " "), paths[..paths.len().min(FILES_SHOWN)].join(", "));
-            (!paths.is_empty()).then(|| printable(&format!("not measured ({why}): {shown}{}\n", more.unwrap_or_default())))
+            (!paths.is_empty())
+                .then(|| printable(&format!("not measured ({why}): {shown}{}\n", more.unwrap_or_default())))
         };
         reasons.into_iter().filter_map(line).collect()
     }
@@ -99,7 +113,8 @@ fn diagnostic(renderer: &Renderer, finding: &Finding) -> String {
         None => group.element(Origin::path(&finding.path)),
     };
     if let Some(detail) = &finding.detail {
-        group = group.element(Level::NOTE.no_name().message(printable(&detail.replace('\t', "    ").replace('\r', ""))));
+        group =
+            group.element(Level::NOTE.no_name().message(printable(&detail.replace('\t', "    ").replace('\r', ""))));
     }
     let next = match &finding.waiver {
         Some(waiver) => format!("A waiver is proposed and waits for a person: {}", waiver.reason),

@@ -54,7 +54,12 @@ impl Baselines {
 }
 
 /// `None` when the change broke a test.
-pub fn trace(bed: &Testbed<'_, '_>, harness: &dyn Harness, suites: &[String], workers: &Workers) -> Result<Option<Baselines>> {
+pub fn trace(
+    bed: &Testbed<'_, '_>,
+    harness: &dyn Harness,
+    suites: &[String],
+    workers: &Workers,
+) -> Result<Option<Baselines>> {
     let mut done = Baselines { suites: BTreeMap::new(), outcomes: BTreeMap::new() };
     let mut waiting = suites.to_vec();
     // Tests that failed in the harness and passed outside it: once so far, and twice.
@@ -62,7 +67,9 @@ pub fn trace(bed: &Testbed<'_, '_>, harness: &dyn Harness, suites: &[String], wo
     let mut jobs = workers.count();
     while !waiting.is_empty() {
         let left_out = bed.triage().left_out.clone();
-        let skip_in = |suite: &str| [&left_out, &harness_only].into_iter().flat_map(|sets| sets.get(suite)).flatten().cloned().collect();
+        let skip_in = |suite: &str| {
+            [&left_out, &harness_only].into_iter().flat_map(|sets| sets.get(suite)).flatten().cloned().collect()
+        };
         bed.lab.subject.progress.stage("running the tests unmutated", Some(waiting.len()));
         let traces = workers.map(jobs, &waiting, |suite, worker| {
             let trace = harness.trace(suite, &skip_in(suite), worker);
@@ -90,7 +97,10 @@ pub fn trace(bed: &Testbed<'_, '_>, harness: &dyn Harness, suites: &[String], wo
         }
         for (suite, names) in bed.explain(&red)? {
             let earlier = suspect.entry(suite.clone()).or_default();
-            let twice: Vec<String> = names.into_iter().filter(|name| earlier.take(name).is_some() || !earlier.insert(name.clone())).collect();
+            let twice: Vec<String> = names
+                .into_iter()
+                .filter(|name| earlier.take(name).is_some() || !earlier.insert(name.clone()))
+                .collect();
             if !twice.is_empty() {
                 harness_only.entry(suite).or_default().extend(twice);
             }

@@ -14,8 +14,8 @@ use crate::language::{Harness, Mutant, Placement};
 use crate::measure::testbed::{Testbed, require_a_test};
 use crate::{MutantStatus, Result};
 
-pub struct Engine<'a> {
-    bed: &'a Testbed<'a, 'a>,
+pub struct Engine<'a, 'lab> {
+    bed: &'a Testbed<'a, 'lab>,
     planned: &'a [Planned],
     workers: &'a Workers,
     memory: &'a Memory<'a>,
@@ -25,8 +25,13 @@ pub struct Engine<'a> {
     pub any_test_skipped: bool,
 }
 
-impl<'a> Engine<'a> {
-    pub fn new(bed: &'a Testbed<'a, 'a>, planned: &'a [Planned], workers: &'a Workers, memory: &'a Memory<'a>) -> Self {
+impl<'a, 'lab> Engine<'a, 'lab> {
+    pub fn new(
+        bed: &'a Testbed<'a, 'lab>,
+        planned: &'a [Planned],
+        workers: &'a Workers,
+        memory: &'a Memory<'a>,
+    ) -> Self {
         let parallel = workers.count();
         Self { bed, planned, workers, memory, parallel, verdicts: BTreeMap::new(), any_test_skipped: false }
     }
@@ -39,7 +44,9 @@ impl<'a> Engine<'a> {
         for (mutant, Planned { row, .. }) in self.planned.iter().enumerate() {
             match project.left_out_of_build(&row.path) {
                 None => jobs.push(Job { mutant, row, suites: project.suites_for(&row.path) }),
-                detail => drop(self.verdicts.insert(mutant, Verdict { detail, ..Verdict::of(MutantStatus::Uncovered) })),
+                detail => {
+                    drop(self.verdicts.insert(mutant, Verdict { detail, ..Verdict::of(MutantStatus::Uncovered) }))
+                }
             }
         }
         let mut unchecked = project.suites();
@@ -76,7 +83,8 @@ impl<'a> Engine<'a> {
                 _ => slow.push(job),
             }
         }
-        let partial: BTreeSet<_> = baselines.suites.iter().filter(|(_, b)| b.is_partial).map(|(s, _)| s.clone()).collect();
+        let partial: BTreeSet<_> =
+            baselines.suites.iter().filter(|(_, b)| b.is_partial).map(|(s, _)| s.clone()).collect();
         let verdicts = self.schedule(harness, baselines, &fast, Some(intact_at))?;
         for mut job in fast {
             let is_alive = matches!(verdicts[&job.mutant].status, MutantStatus::Survived | MutantStatus::Uncovered);
@@ -103,14 +111,17 @@ impl<'a> Engine<'a> {
     fn files_not_loaded(&self, harness: &dyn Harness, baselines: &Baselines, jobs: &[Job<'_>]) -> Result<Vec<String>> {
         let mut samples = BTreeMap::new();
         for job in jobs.iter().filter(|job| harness.placement(job.mutant) == Placement::Ready) {
-            if let Some(suite) = job.suites.iter().find(|suite| baselines.suites[*suite].reach.contains_key(&job.mutant)) {
+            if let Some(suite) =
+                job.suites.iter().find(|suite| baselines.suites[*suite].reach.contains_key(&job.mutant))
+            {
                 samples.entry(&job.row.path).or_insert((job.mutant, suite));
             }
         }
         let judge = Judge::new(harness, &baselines.suites, &|| Ok(()));
-        let unnoticed = self.workers.map(self.parallel, &Vec::from_iter(samples), |&(path, (mutant, suite)), worker| {
-            Ok((!judge.notices_crash(mutant, suite, worker)?).then(|| path.clone()))
-        })?;
+        let unnoticed =
+            self.workers.map(self.parallel, &Vec::from_iter(samples), |&(path, (mutant, suite)), worker| {
+                Ok((!judge.notices_crash(mutant, suite, worker)?).then(|| path.clone()))
+            })?;
         Ok(unnoticed.into_iter().flatten().collect())
     }
 
@@ -124,7 +135,8 @@ impl<'a> Engine<'a> {
         let Self { bed, workers, memory, .. } = *self;
         let (baselines, intact_at) = (baselines.suites, Mutex::new(intact_at));
         let verdicts;
-        (verdicts, self.parallel) = Schedule { bed, harness, baselines, workers, memory, intact_at }.run(jobs, self.parallel)?;
+        (verdicts, self.parallel) =
+            Schedule { bed, harness, baselines, workers, memory, intact_at }.run(jobs, self.parallel)?;
         Ok(verdicts)
     }
 }

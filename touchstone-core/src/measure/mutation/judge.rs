@@ -41,7 +41,10 @@ impl Verdict {
 
 pub enum Stop {
     /// Unmutated tests that had passed have now failed, so verdicts that rest on them are in doubt.
-    Unsteady { suite: String, outcome: Outcome },
+    Unsteady {
+        suite: String,
+        outcome: Outcome,
+    },
     Failed(Error),
 }
 
@@ -75,7 +78,13 @@ impl<'a> Judge<'a> {
     }
 
     /// `suites` are those that might notice the mutant, the nearest first.
-    pub fn verdict(&self, mutant: usize, suites: &[String], likely: &[Killer], worker: &Worker) -> Result<Verdict, Stop> {
+    pub fn verdict(
+        &self,
+        mutant: usize,
+        suites: &[String],
+        likely: &[Killer],
+        worker: &Worker,
+    ) -> Result<Verdict, Stop> {
         let mut reached = Vec::new();
         let mut ran_by = BTreeSet::new();
         for suite in suites {
@@ -95,7 +104,7 @@ impl<'a> Judge<'a> {
         for (suite, baseline, tests) in &reached {
             let likely: Vec<_> = likely.iter().filter(|k| k.suite == **suite).filter_map(|k| k.test.clone()).collect();
             let selections = tests.as_ref().map_or(Vec::new(), |tests| selections(baseline, tests, &likely));
-            whole_suites.extend((!selections.is_empty()).then_some(suite));
+            whole_suites.extend((!selections.is_empty()).then_some(suite.as_str()));
             let whole = selections.is_empty().then_some(None);
             for tests in selections.iter().map(|tests| Some(tests.as_slice())).chain(whole) {
                 if let Some(verdict) = self.attempt(mutant, suite, tests, worker)? {
@@ -115,7 +124,13 @@ impl<'a> Judge<'a> {
     }
 
     /// `None` when these tests do not settle it.
-    fn attempt(&self, mutant: usize, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<Option<Verdict>, Stop> {
+    fn attempt(
+        &self,
+        mutant: usize,
+        suite: &str,
+        tests: Selection<'_>,
+        worker: &Worker,
+    ) -> Result<Option<Verdict>, Stop> {
         let mut limit = self.baselines[suite].time_limit(tests);
         let run = |limit| self.run(suite, Switch::Mutant(mutant), tests, limit, worker);
         let mut outcome = run(limit)?;
@@ -134,7 +149,9 @@ impl<'a> Judge<'a> {
                 return Ok(Some(Verdict { detail: Some(abridged(output)), ..Verdict::of(MutantStatus::Error) }));
             }
             _ if !self.passes_unmutated(suite, tests, worker)? => return Ok(None),
-            End::Exceeded(_) if outcome.failed().next().is_none() => return Ok(Some(Verdict::of(MutantStatus::Timeout))),
+            End::Exceeded(_) if outcome.failed().next().is_none() => {
+                return Ok(Some(Verdict::of(MutantStatus::Timeout)));
+            }
             _ => {}
         }
         let killer = Killer { suite: suite.to_owned(), test: outcome.failed().next().map(|test| test.name.clone()) };
@@ -183,16 +200,31 @@ impl<'a> Judge<'a> {
             Reach::Tests(tests) => selections(baseline, tests, &[]).into_iter().next(),
             Reach::Everything => None,
         };
-        let noticed = |tests| Ok(!self.run(suite, Switch::Crash(mutant), tests, baseline.time_limit(None), worker)?.is_green());
+        let noticed =
+            |tests| Ok(!self.run(suite, Switch::Crash(mutant), tests, baseline.time_limit(None), worker)?.is_green());
         Ok(noticed(first.as_deref())? || noticed(None)?)
     }
 
-    fn run(&self, suite: &str, switch: Switch, tests: Selection<'_>, limit: Duration, worker: &Worker) -> crate::Result<Outcome> {
+    fn run(
+        &self,
+        suite: &str,
+        switch: Switch,
+        tests: Selection<'_>,
+        limit: Duration,
+        worker: &Worker,
+    ) -> crate::Result<Outcome> {
         let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
         self.trial(suite, switch, tests, limit, worker)
     }
 
-    fn trial(&self, suite: &str, switch: Switch, tests: Selection<'_>, time_limit: Duration, worker: &Worker) -> crate::Result<Outcome> {
+    fn trial(
+        &self,
+        suite: &str,
+        switch: Switch,
+        tests: Selection<'_>,
+        time_limit: Duration,
+        worker: &Worker,
+    ) -> crate::Result<Outcome> {
         (self.tidy)()?;
         self.harness.run(&Trial { suite, switch, tests, skip: &self.baselines[suite].skip, worker, time_limit })
     }

@@ -49,7 +49,10 @@ mod tests {
         let elapsed = startup + tests.iter().map(|test| test.1).sum();
         let baseline = Baseline { tests, startup, elapsed, ..Default::default() };
         let likely: Vec<_> = likely.chars().map(String::from).collect();
-        selections(&baseline, &reaching.chars().map(String::from).collect(), &likely).iter().map(|s| s.concat()).collect()
+        selections(&baseline, &reaching.chars().map(String::from).collect(), &likely)
+            .iter()
+            .map(|s| s.concat())
+            .collect()
     }
 
     #[test]

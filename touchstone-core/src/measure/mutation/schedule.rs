@@ -25,8 +25,8 @@ pub struct Job<'a> {
     pub suites: Vec<String>,
 }
 
-pub struct Schedule<'a> {
-    pub bed: &'a Testbed<'a, 'a>,
+pub struct Schedule<'a, 'lab> {
+    pub bed: &'a Testbed<'a, 'lab>,
     pub harness: &'a dyn Harness,
     pub baselines: BTreeMap<String, Baseline>,
     pub workers: &'a Workers,
@@ -38,10 +38,13 @@ pub struct Schedule<'a> {
 enum Upset {
     /// Something wrote to the shared copy, where another worker's tests may have read it.
     Written,
-    Unsteady { suite: String, outcome: Outcome },
+    Unsteady {
+        suite: String,
+        outcome: Outcome,
+    },
 }
 
-impl Schedule<'_> {
+impl Schedule<'_, '_> {
     /// Returns the verdicts by mutant, and the number of workers that proved safe.
     pub fn run(&mut self, jobs: &[Job<'_>], mut parallel: usize) -> Result<(BTreeMap<usize, Verdict>, usize)> {
         let resumed = jobs.iter().filter_map(|job| Some((job.mutant, self.memory.resumed(job.row)?)));
@@ -50,7 +53,9 @@ impl Schedule<'_> {
         for _ in 0..MOST_UPSETS {
             parallel = if tidying { 1 } else { parallel };
             verdicts.retain(|_, verdict| self.still_holds(verdict));
-            let Some(upset) = self.round(jobs, &mut verdicts, parallel, tidying)? else { return Ok((verdicts, parallel)) };
+            let Some(upset) = self.round(jobs, &mut verdicts, parallel, tidying)? else {
+                return Ok((verdicts, parallel));
+            };
             self.memory.discard_verdicts();
             match upset {
                 Upset::Unsteady { suite, outcome } if parallel == 1 => self.leave_out(&suite, &outcome)?,
@@ -127,7 +132,8 @@ impl Schedule<'_> {
         // On as many workers at once as could have met, so that a collision shows.
         let together = parallel.min(waiting.len()).max(1);
         for suite in self.suites_relied_on(jobs, &locked(&verdicts)) {
-            let control = |worker: &Worker| (0..self.repeats(suite)).try_for_each(|_| judge.require_green(suite, None, worker));
+            let control =
+                |worker: &Worker| (0..self.repeats(suite)).try_for_each(|_| judge.require_green(suite, None, worker));
             self.workers.map(together, &vec![(); together], |(), worker| unless_upset(&|| control(worker)))?;
         }
         is_sound();
@@ -135,7 +141,8 @@ impl Schedule<'_> {
     }
 
     fn suites_relied_on(&self, jobs: &[Job<'_>], verdicts: &BTreeMap<usize, Verdict>) -> BTreeSet<&String> {
-        let kills = jobs.iter().filter_map(|job| verdicts.get(&job.mutant)).filter(|v| v.status == MutantStatus::Killed);
+        let kills =
+            jobs.iter().filter_map(|job| verdicts.get(&job.mutant)).filter(|v| v.status == MutantStatus::Killed);
         kills.filter_map(|verdict| Some(self.baselines.get_key_value(&verdict.killer.as_ref()?.suite)?.0)).collect()
     }
 

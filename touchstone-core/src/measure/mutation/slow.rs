@@ -9,19 +9,26 @@ use crate::language::{End, Harness, Mutant, Outcome, Placement, Reach, Switch, T
 use crate::measure::testbed::Testbed;
 use crate::{Error, Result};
 
-pub struct SlowWay<'b> {
-    bed: &'b Testbed<'b, 'b>,
+pub struct SlowWay<'b, 'lab> {
+    bed: &'b Testbed<'b, 'lab>,
     mutants: &'b [Mutant],
     /// One for each worker after the first, which has the testbed's.
     copies: Vec<OnceLock<Result<PrivateCopy>>>,
 }
 
-impl<'b> SlowWay<'b> {
-    pub fn new(bed: &'b Testbed<'b, 'b>, mutants: &'b [Mutant], workers: usize) -> Self {
+impl<'b, 'lab> SlowWay<'b, 'lab> {
+    pub fn new(bed: &'b Testbed<'b, 'lab>, mutants: &'b [Mutant], workers: usize) -> Self {
         Self { bed, mutants, copies: (1..workers).map(|_| OnceLock::new()).collect() }
     }
 
-    fn test(&self, suite: &str, skip: &BTreeSet<String>, worker: &Worker, mutant: Option<&Mutant>, trial_limit: Option<Duration>) -> Result<Outcome> {
+    fn test(
+        &self,
+        suite: &str,
+        skip: &BTreeSet<String>,
+        worker: &Worker,
+        mutant: Option<&Mutant>,
+        trial_limit: Option<Duration>,
+    ) -> Result<Outcome> {
         let subject = self.bed.lab.subject;
         let copy = match worker.number.checked_sub(1) {
             None => self.bed.reset().map(|()| self.bed.copy)?,
@@ -42,7 +49,7 @@ impl<'b> SlowWay<'b> {
     }
 }
 
-impl Harness for SlowWay<'_> {
+impl Harness for SlowWay<'_, '_> {
     fn placement(&self, _: usize) -> Placement {
         Placement::Ready
     }

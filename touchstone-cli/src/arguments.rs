@@ -1,0 +1,125 @@
+//! The command line, and the request that each command stands for.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use touchstone::{CheckRequest, Gate};
+
+const EXIT_CODES: &str = "Exit codes: 0 pass, 1 findings, 2 set-up problem, 4 could not measure, 5 not verified.";
+
+/// Dead code, CRAP and mutation gates for a change in a git repository.
+#[derive(Parser)]
+#[command(name = "touchstone", version, after_help = EXIT_CODES)]
+pub struct Cli {
+    /// Run as if started in this folder
+    #[arg(short = 'C', value_name = "REPO", default_value = ".", hide_default_value = true)]
+    pub repo: PathBuf,
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the gates; by default on the working tree against the default branch
+    Check {
+        #[command(flatten)]
+        scope: Scope,
+        /// Run only this gate: deadcode, crap or mutation
+        #[arg(long = "gate", value_name = "NAME", value_delimiter = ',')]
+        gates: Vec<Gate>,
+        /// Read coverage from a Go profile, Cobertura or LCOV instead of running tests
+        #[arg(long, value_name = "FILE")]
+        coverage: Option<PathBuf>,
+    },
+    /// Run the mutation gate
+    Mutate {
+        #[command(flatten)]
+        scope: Scope,
+        /// Name the mutants and run none
+        #[arg(long)]
+        list: bool,
+        /// Try only this mutant
+        #[arg(long = "id", value_name = "ID")]
+        ids: Vec<String>,
+        /// Build and test each mutant on its own, which is what defines a verdict
+        #[arg(long)]
+        slow: bool,
+    },
+    /// Run the commit gates, then `git commit`
+    Commit {
+        /// Options and paths for `git commit`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "GIT_OPTIONS")]
+        args: Vec<String>,
+    },
+    /// Say whether a commit has a passing record for each opted-in gate; runs nothing
+    Verify {
+        /// By default HEAD
+        rev: Option<String>,
+        /// By default the default branch
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+    },
+    /// Accept one finding, in touchstone-waivers.toml
+    Waive {
+        /// The id in the finding's brackets
+        #[arg(required_unless_present = "revoke")]
+        id: Option<String>,
+        /// Why the finding is acceptable
+        #[arg(long, value_name = "TEXT", required_unless_present = "revoke", allow_hyphen_values = true)]
+        reason: Option<String>,
+        /// Ask a person to accept it; it blocks until they do
+        #[arg(long)]
+        propose: bool,
+        /// Remove this waiver
+        #[arg(long, value_name = "ID", conflicts_with_all = ["id", "reason", "propose"])]
+        revoke: Option<String>,
+    },
+    /// Show the complexity of each function in the working tree
+    Metrics { paths: Vec<PathBuf> },
+    /// Opt this repository in to the gates
+    Init,
+    /// Try the tools and the tests, and name the fix for what is missing
+    Doctor,
+    /// Print the JSON Schema of touchstone.toml or of a command's output
+    Schema {
+        #[arg(value_parser = PossibleValuesParser::new(touchstone::schema_names()))]
+        name: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Scope {
+    /// The index against HEAD
+    #[arg(long, group = "scope_kind")]
+    staged: bool,
+    /// HEAD against its merge base with REF
+    #[arg(long, group = "scope_kind", value_name = "REF")]
+    base: Option<String>,
+    /// Every line of HEAD
+    #[arg(long, group = "scope_kind")]
+    all: bool,
+    /// Measure again although a record of the same inputs exists
+    #[arg(long)]
+    fresh: bool,
+    /// Mutants to run at once; by default one per core
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<usize>,
+    /// Only these files and folders
+    paths: Vec<PathBuf>,
+}
+
+impl Scope {
+    pub fn request(self, repo: PathBuf) -> CheckRequest {
+        let Self { staged, base, all, fresh, jobs, paths } = self;
+        CheckRequest { repo, staged, base, all, fresh, jobs, paths, ..CheckRequest::default() }
+    }
+}

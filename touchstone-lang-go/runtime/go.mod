@@ -1,0 +1,3 @@
+module touchstoneprobe
+
+go 1.12

@@ -1,0 +1,124 @@
+// Package touchstoneprobe switches mutants on, and notes which tests reach them.
+// It is written into the private copy of each mutated module, so it keeps to Go 1.12.
+package touchstoneprobe
+
+import (
+	"os"
+	"runtime/debug"
+	"strconv"
+	"time"
+)
+
+// The harness sets these two when it writes the file.
+const (
+	sites    = 65536
+	strayLog = "stray.log"
+)
+
+const (
+	// A loop may be long and still end. One that ends within this time is never called a runaway.
+	patience = 100 * time.Millisecond
+	// Endless recursion would otherwise fill a gigabyte before it crashed.
+	stackLimit = 128 << 20
+)
+
+// Active is the number of the mutant that is switched on, or 0.
+var Active = number("TOUCHSTONE_MUTANT")
+
+var (
+	crashAt   = number("TOUCHSTONE_CRASH")
+	passLimit = int64(number("TOUCHSTONE_PASSES"))
+	passes    int64
+	// When the passes first went over their limit.
+	suspected time.Time
+	started   = time.Now()
+	log       *os.File
+	// A test that starts its own binary again is still the test that is running.
+	isChild        = os.Getenv("TOUCHSTONE_PARENT") != "" && number("TOUCHSTONE_PARENT") != os.Getpid()
+	test    uint32 = 1
+	lastHit [sites]uint32
+)
+
+func number(name string) int {
+	value, _ := strconv.Atoi(os.Getenv(name))
+	return value
+}
+
+func init() {
+	debug.SetMaxStack(stackLimit)
+	path := os.Getenv("TOUCHSTONE_TRACE")
+	if os.Getenv("TOUCHSTONE_MUTANT") == "" {
+		// A test started this process with an environment of its own, so no mutant can be switched on in it.
+		path = strayLog
+	}
+	if path != "" {
+		log, _ = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0600)
+		if !isChild {
+			_ = os.Setenv("TOUCHSTONE_PARENT", strconv.Itoa(os.Getpid()))
+		}
+	}
+}
+
+func note(kind string, value int64, name string) {
+	_, _ = log.WriteString(kind + " " + strconv.FormatInt(value, 10) + " " + name + "\n")
+}
+
+// Enter is the first statement of each test.
+//
+//go:norace
+func Enter(name string) {
+	test++
+	passes = 0
+	suspected = time.Time{}
+	if log != nil && !isChild {
+		note("test", int64(time.Since(started)), name)
+	}
+}
+
+// At stands before each place that has mutants. It returns Active.
+//
+//go:norace
+func At(site int) int {
+	if log != nil || site == crashAt {
+		hit(site)
+	}
+	return Active
+}
+
+//go:norace
+func hit(site int) {
+	if site == crashAt {
+		os.Exit(3)
+	}
+	if lastHit[site] != test {
+		lastHit[site] = test
+		note("site", int64(site), "")
+	}
+}
+
+// Pass is the first statement of each loop that could run for ever.
+//
+//go:norace
+func Pass() {
+	passes++
+	if passes > passLimit {
+		overLimit()
+	}
+}
+
+//go:norace
+func overLimit() {
+	switch {
+	case Active == 0:
+		passLimit = 2 * passes
+		if log != nil {
+			note("passes", passLimit, "")
+		}
+	case passes%1024 != 0:
+	case suspected.IsZero():
+		suspected = time.Now()
+	case time.Since(suspected) > patience:
+		_, _ = os.NewFile(2, "stderr").WriteString("\ntouchstone: runaway loop\n")
+		os.Exit(3)
+	}
+}

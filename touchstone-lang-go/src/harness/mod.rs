@@ -1,0 +1,139 @@
+//! The fast path: every mutant is woven into one build, and each run switches one on.
+
+mod build;
+mod copies;
+mod instrument;
+mod trace;
+mod units;
+mod weave;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker};
+use touchstone_core::process::Limits;
+use touchstone_core::{Error, Result};
+
+use self::trace::Log;
+use crate::runner::GoProject;
+use crate::runner::command::exactly;
+use crate::runner::events::Transcript;
+
+/// A test may make this many times the loop passes of the busiest unmutated test, and a million more.
+const PASS_MARGIN: u64 = 100;
+const SPARE_PASSES: u64 = 1_000_000;
+/// Linux takes no longer argument than 128 KiB.
+const LONGEST_SELECTION: usize = 100_000;
+
+pub struct Woven<'p> {
+    project: &'p GoProject<'p>,
+    placements: Vec<Placement>,
+    /// The probe that stands before each mutant.
+    sites: Vec<usize>,
+    /// What the harness puts into the copy, by path.
+    files: BTreeMap<String, Vec<u8>>,
+    /// By folder. A package that has no tests, or does not build, has its outcome here in place of a binary.
+    binaries: HashMap<String, Result<PathBuf, End>>,
+    pass_limits: Mutex<HashMap<String, u64>>,
+    stray_sites: OnceLock<HashSet<usize>>,
+}
+
+struct Launch<'a> {
+    suite: &'a str,
+    options: Vec<String>,
+    skip: &'a BTreeSet<String>,
+    variables: Vec<(&'static str, String)>,
+    worker: &'a Worker,
+    limits: Limits,
+}
+
+impl Woven<'_> {
+    /// Where the processes in which no mutant can be switched on say what they ran.
+    fn stray_log(&self) -> PathBuf {
+        self.project.go.site.root.join(".git/stray.log")
+    }
+
+    /// Also gives the tests that ran in parallel.
+    fn launch(&self, launch: Launch<'_>) -> Result<(Outcome, BTreeSet<String>)> {
+        let GoProject { go, packages } = self.project;
+        let folder = GoProject::folder_of(launch.suite);
+        let binary = match &self.binaries[folder] {
+            Ok(binary) => binary,
+            Err(end) => return Ok((Outcome::without_tests(end.clone()), BTreeSet::new())),
+        };
+        let mut command =
+            go.binary(binary, &packages.place(&go.site.root, packages.all[folder].module, folder), launch.worker);
+        // Without the testing package's own timer, the runtime reports a deadlock at once.
+        command.args(["-test.paniconexit0", "-test.v=test2json"]).args(launch.options);
+        command.args((!launch.skip.is_empty()).then(|| format!("-test.skip={}", exactly(launch.skip))));
+        // Touchstone may itself be running in a test that is being mutated.
+        for name in ["TOUCHSTONE_TRACE", "TOUCHSTONE_CRASH", "TOUCHSTONE_PARENT"] {
+            command.env_remove(name);
+        }
+        command.env("TOUCHSTONE_MUTANT", "0").envs(launch.variables);
+        let process = go.site.processes.run_tests(&mut command, launch.worker, launch.limits)?;
+        let mut transcript = Transcript::of_binary(&process);
+        let parallel = std::mem::take(&mut transcript.paused);
+        Ok((transcript.outcome(process.status.success(), process.exceeded, process.elapsed), parallel))
+    }
+
+    fn pass_limits(&self) -> std::sync::MutexGuard<'_, HashMap<String, u64>> {
+        self.pass_limits.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Harness for Woven<'_> {
+    fn placement(&self, mutant: usize) -> Placement {
+        self.placements[mutant]
+    }
+
+    fn trace(&self, suite: &str, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace> {
+        let site = &self.project.go.site;
+        let path = site.processes.scratch_path("trace");
+        let variables = vec![("TOUCHSTONE_TRACE", path.display().to_string())];
+        let limits = Limits { time: site.settings.test_timeout(), ..Limits::NONE };
+        let (mut outcome, parallel) =
+            self.launch(Launch { suite, options: Vec::new(), skip, variables, worker, limits })?;
+        let log = Log::read(&path, &parallel);
+        for test in &mut outcome.tests {
+            test.elapsed = test.elapsed.max(log.elapsed.get(&test.name).copied().unwrap_or_default());
+        }
+        self.pass_limits().insert(suite.to_owned(), PASS_MARGIN * log.most_passes + SPARE_PASSES);
+        let ready = (0..self.sites.len()).filter(|&mutant| self.placements[mutant] == Placement::Ready);
+        let reach = ready.filter_map(|mutant| Some((mutant, log.reach.get(&self.sites[mutant])?.clone()))).collect();
+        Ok(Trace { outcome, reach })
+    }
+
+    fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
+        let Trial { suite, skip, worker, .. } = *trial;
+        let selection = trial.tests.map(exactly).filter(|pattern| pattern.len() < LONGEST_SELECTION);
+        let options = ["-test.failfast".to_owned()]
+            .into_iter()
+            .chain(selection.map(|tests| format!("-test.run={tests}")))
+            .collect();
+        let mut variables = vec![("TOUCHSTONE_PASSES", self.pass_limits()[suite].to_string())];
+        variables.extend(match trial.switch {
+            Switch::Off => None,
+            Switch::Mutant(mutant) => Some(("TOUCHSTONE_MUTANT", weave::number(mutant).to_string())),
+            Switch::Crash(mutant) => Some(("TOUCHSTONE_CRASH", self.sites[mutant].to_string())),
+        });
+        let limits = self.project.go.site.processes.trial_limits(trial.time_limit);
+        Ok(self.launch(Launch { suite, options, skip, variables, worker, limits })?.0)
+    }
+
+    fn escapes(&self, mutant: usize) -> bool {
+        let read = || Log::read(&self.stray_log(), &BTreeSet::new()).reach.into_keys().collect();
+        self.stray_sites.get_or_init(read).contains(&self.sites[mutant])
+    }
+
+    fn reinstall(&self) -> Result<()> {
+        for (path, content) in &self.files {
+            let path = self.project.go.site.root.join(path);
+            std::fs::create_dir_all(path.parent().unwrap_or(&path))
+                .and_then(|()| std::fs::write(&path, content))
+                .map_err(Error::file(&path))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! Go's mutants. Go refuses an unused variable or import, so every edit keeps the names that it found.
+
+mod equivalent;
+mod expressions;
+mod inert;
+mod literals;
+mod returns;
+mod statements;
+
+use touchstone_core::language::{Edit, MutationOperator, Node, Step, Syntax, children};
+
+use crate::Go;
+
+impl MutationOperator for Go {
+    fn is_inert(&self, step: Step<'_, '_>, file: &Syntax) -> bool {
+        inert::is_inert(step, file)
+    }
+
+    fn callee<'t>(&self, step: Step<'_, '_>, file: &'t Syntax) -> Option<&'t str> {
+        callee(step.node, file)
+    }
+
+    fn edits(&self, step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
+        let mut edits = expressions::forced_conditions(step, file);
+        match step.kind {
+            "binary_expression" => edits.extend(expressions::binary(step, file)),
+            "unary_expression" => edits.extend(expressions::unary(step.node)),
+            "true"
+            | "false"
+            | "int_literal"
+            | "float_literal"
+            | "interpreted_string_literal"
+            | "raw_string_literal" => {
+                edits.extend(literals::changed(step, file));
+            }
+            "return_statement" => edits.extend(returns::replaced(step, file)),
+            "break_statement" | "continue_statement" => edits.extend(statements::loop_control(step, file)),
+            "assignment_statement" | "inc_statement" | "dec_statement" => {
+                edits.extend(statements::assignment(step.node, file));
+                edits.extend(statements::deleted(step, file));
+            }
+            "expression_statement" | "send_statement" | "defer_statement" | "go_statement" => {
+                edits.extend(statements::deleted(step, file));
+            }
+            _ => {}
+        }
+        edits
+    }
+}
+
+fn callee<'t>(node: Node<'_>, file: &'t Syntax) -> Option<&'t str> {
+    match node.kind() {
+        "call_expression" => Some(file.field(node, "function")),
+        "expression_statement" | "defer_statement" | "go_statement" => callee(children(node).pop()?, file),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests;

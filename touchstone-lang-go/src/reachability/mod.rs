@@ -1,0 +1,26 @@
+//! What Go files define and mention, and which mention can mean which definition.
+
+mod facts;
+mod resolver;
+
+use std::sync::Arc;
+
+use touchstone_core::Result;
+use touchstone_core::language::{Facts, Files, LanguageSettings, Reachability, Resolver};
+
+use crate::Go;
+use crate::syntax::parse;
+
+impl Reachability for Go {
+    fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts {
+        match path.rsplit('.').next() {
+            Some("go") => facts::of_source(&parse(path, source)),
+            Some("s") => facts::of_assembly(path, &source),
+            _ => Facts { path: path.to_owned(), ..Facts::default() },
+        }
+    }
+
+    fn resolver(&self, files: &dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver>> {
+        Ok(Box::new(resolver::Packages::new(files, settings)?))
+    }
+}

@@ -1,0 +1,239 @@
+//! The packages that a change can affect, and who imports whom. A package is named by its folder.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use rayon::prelude::*;
+use touchstone_core::language::{FileClass, file_name_of, folder_of, joined, within};
+use touchstone_core::process::{Limits, abridged};
+use touchstone_core::{Error, Result};
+
+use super::command::{GoCommand, Place};
+use crate::classify::by_path;
+use crate::modules::{Manifest, Modules};
+
+/// One line to a package. File names may hold spaces, so control characters divide it.
+const FORMAT: &str = "\x1d{{.Dir}}\x1e{{.Name}}\x1e{{join .GoFiles \"\x1f\"}}\x1f{{join .CgoFiles \"\x1f\"}}\
+    \x1e{{join .TestGoFiles \"\x1f\"}}\x1f{{join .XTestGoFiles \"\x1f\"}}\x1e{{join .Imports \"\x1f\"}}\
+    \x1e{{join .TestImports \"\x1f\"}}\x1f{{join .XTestImports \"\x1f\"}}";
+/// Tests that import one of these can build and run a program without importing it.
+const PROGRAM_RUNNERS: [&str; 4] = ["os/exec", "/testscript", "/gexec", "/icmd"];
+
+pub struct Package {
+    pub module: usize,
+    pub is_program: bool,
+    /// The paths of the files that this machine builds.
+    pub files: Vec<String>,
+    pub test_files: Vec<String>,
+    /// Folders of this repository.
+    imports: Vec<String>,
+    test_imports: Vec<String>,
+    starts_programs: bool,
+    tests_start_programs: bool,
+}
+
+pub struct Packages {
+    pub modules: Modules,
+    /// For each module, the `go.work` that uses it.
+    workspaces: Vec<Option<(String, Manifest)>>,
+    pub all: BTreeMap<String, Package>,
+    importers: HashMap<String, Vec<String>>,
+    /// The folders in which something changed, and of those the ones that their importers load.
+    touched: BTreeSet<String>,
+    rebuilt: BTreeSet<String>,
+}
+
+impl Packages {
+    pub fn list(go: &GoCommand<'_>, changed: &[String]) -> Result<Self> {
+        let site = &go.site;
+        let modules = Modules::read(site.files)?;
+        let workspaces = modules.all.iter().map(|module| workspace_of(&site.root, &module.folder)).collect();
+        let (all, importers, touched, rebuilt) = Default::default();
+        let mut packages = Self { modules, workspaces, all, importers, touched, rebuilt };
+        let wanted = packages.affected_modules(go, changed)?;
+        for listed in wanted.par_iter().map(|&module| packages.list_module(go, module)).collect::<Result<Vec<_>>>()? {
+            packages.all.extend(listed);
+        }
+        for (folder, package) in &packages.all {
+            package
+                .imports
+                .iter()
+                .for_each(|import| packages.importers.entry(import.clone()).or_default().push(folder.clone()));
+        }
+        changed.iter().for_each(|path| packages.note_change(path));
+        Ok(packages)
+    }
+
+    pub fn place<'p>(&'p self, root: &'p Path, module: usize, folder: &'p str) -> Place<'p> {
+        Place { root, folder, workspace: self.workspaces[module].as_ref().map(|(file, _)| file.as_str()) }
+    }
+
+    /// The modules whose source in this tree a module builds against, each under the path by which it is imported.
+    fn visible_from(&self, index: usize) -> Vec<(&str, &str)> {
+        let (module, workspace) =
+            (&self.modules.all[index], self.workspaces[index].as_ref().map(|(_, manifest)| manifest));
+        let is_member =
+            |folder: &String| *folder == module.folder || workspace.is_some_and(|work| work.uses.contains(folder));
+        let members = self.modules.all.iter().filter(|other| is_member(&other.folder));
+        let replaces =
+            members.clone().map(|member| &member.manifest).chain(workspace).flat_map(|manifest| &manifest.replaces);
+        let named = members.map(|member| (member.prefix(), member.folder.as_str()));
+        named.chain(replaces.map(|(name, folder)| (name.as_str(), folder.as_str()))).collect()
+    }
+
+    fn affected_modules(&self, go: &GoCommand<'_>, changed: &[String]) -> Result<Vec<usize>> {
+        let is_orphan = |path: &&String| {
+            by_path(path) == Some(FileClass::Source)
+                && self.modules.owner(path).is_none()
+                && go.site.root.join(path).exists()
+        };
+        if let Some(path) = changed.iter().find(is_orphan) {
+            let remedy = "Run `go mod init` in its project, or exempt the file in .crap-gated.";
+            return Err(Error::unmeasured(
+                format!("{path} belongs to no Go module, so its tests cannot be run"),
+                remedy,
+            ));
+        }
+        let roots: Vec<String> = go.site.settings.roots.iter().map(|root| joined("", root)).collect();
+        if let Some(root) = roots.iter().find(|root| !self.modules.all.iter().any(|module| module.folder == **root)) {
+            return Err(Error::setup(
+                format!("`roots` names `{root}`, which has no go.mod"),
+                "Correct it in touchstone.toml.",
+            ));
+        }
+        let owners: BTreeSet<&str> = changed
+            .iter()
+            .filter_map(|path| Some(self.modules.all[self.modules.owner(path)?].folder.as_str()))
+            .collect();
+        let is_affected = |&index: &usize| {
+            self.visible_from(index).iter().any(|(_, folder)| owners.contains(folder))
+                || self.workspaces[index].as_ref().is_some_and(|(file, _)| changed.contains(file))
+        };
+        let is_root = |&index: &usize| roots.is_empty() || roots.contains(&self.modules.all[index].folder);
+        Ok((0..self.modules.all.len()).filter(is_root).filter(is_affected).collect())
+    }
+
+    fn list_module(&self, go: &GoCommand<'_>, module: usize) -> Result<Vec<(String, Package)>> {
+        let (root, folder) = (&go.site.root, &self.modules.all[module].folder);
+        let mut command = go.subcommand(&["list", "-e", "-f", FORMAT], &self.place(root, module, folder));
+        let listing = go.site.processes.run(command.arg("./..."), Limits::NONE)?;
+        let text = listing.text();
+        if !listing.status.success() {
+            let message = format!("go cannot load the module in ./{folder}\n{}", abridged(&text));
+            return Err(Error::unmeasured(message, "Fix what the go command reports."));
+        }
+        let visible = self.visible_from(module);
+        let locate = |import: &str| {
+            let found = visible.iter().filter_map(|(name, folder)| Some((within(name, import)?, folder)));
+            found.min_by_key(|(inner, _)| inner.len()).map(|(inner, folder)| joined(folder, inner))
+        };
+        let items = |list| str::split(list, '\x1f').filter(|item| !item.is_empty());
+        let starts_programs =
+            |list| items(list).any(|import| PROGRAM_RUNNERS.iter().any(|name| import.ends_with(name)));
+        let package = |line| {
+            let fields: Vec<&str> = str::strip_prefix(line, '\x1d')?.split('\x1e').collect();
+            let [dir, name, files, test_files, imports, test_imports] = fields[..] else { return None };
+            let folder = Path::new(dir).strip_prefix(root).ok()?.to_string_lossy().into_owned();
+            let package = Package {
+                module,
+                is_program: name == "main",
+                files: items(files).map(|file| joined(&folder, file)).collect(),
+                test_files: items(test_files).map(|file| joined(&folder, file)).collect(),
+                imports: items(imports).filter_map(locate).collect(),
+                test_imports: items(test_imports).filter_map(locate).collect(),
+                starts_programs: starts_programs(imports),
+                tests_start_programs: starts_programs(test_imports),
+            };
+            // An ignored folder, such as node_modules, may hold Go that is none of the project's.
+            package
+                .files
+                .iter()
+                .chain(&package.test_files)
+                .all(|path| by_path(path) != Some(FileClass::Vendored))
+                .then_some((folder, package))
+        };
+        Ok(text.lines().filter_map(package).collect())
+    }
+
+    fn note_change(&mut self, path: &str) {
+        let class = by_path(path);
+        let is_manifest = class == Some(FileClass::Support) && !file_name_of(path).ends_with(".s");
+        if is_manifest || class == Some(FileClass::Vendored) {
+            let owner = self.modules.owner(path).filter(|_| !file_name_of(path).starts_with("go.work"));
+            let affected = self.all.iter().filter(|(_, package)| owner.is_none_or(|owner| owner == package.module));
+            self.rebuilt.extend(affected.map(|(folder, _)| folder.clone()));
+        } else if class == Some(FileClass::Fixture) {
+            let mut above =
+                std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)));
+            self.touched.extend(above.find(|folder| self.all.contains_key(*folder)).map(str::to_owned));
+        } else {
+            self.touched.insert(folder_of(path).to_owned());
+            self.rebuilt.extend((class != Some(FileClass::Test)).then(|| folder_of(path).to_owned()));
+        }
+    }
+
+    /// These folders and the packages that import them at any depth, the nearest first.
+    fn dependents<'p>(&'p self, folders: impl IntoIterator<Item = &'p str>) -> Vec<&'p str> {
+        let mut found: Vec<&str> = folders.into_iter().collect();
+        let mut seen: BTreeSet<&str> = found.iter().copied().collect();
+        let mut next = 0;
+        while let Some(folder) = found.get(next) {
+            let importers = self.importers.get(*folder).into_iter().flatten().map(String::as_str);
+            found.extend(importers.filter(|importer| seen.insert(importer)));
+            next += 1;
+        }
+        found
+    }
+
+    /// The packages whose tests link one of these folders, the nearest first.
+    pub fn testing<'p>(&'p self, folders: impl IntoIterator<Item = &'p str>) -> Vec<&'p str> {
+        let ranks: HashMap<&str, usize> = self.dependents(folders).into_iter().zip(0..).collect();
+        let tested = self.all.iter().filter(|(_, package)| !package.test_files.is_empty());
+        let mut ranked = Vec::new();
+        for (folder, package) in tested {
+            let by_tests =
+                package.test_imports.iter().filter_map(|import| ranks.get(import.as_str())).map(|rank| rank + 1);
+            ranked
+                .extend(by_tests.chain(ranks.get(folder.as_str()).copied()).min().map(|rank| (rank, folder.as_str())));
+        }
+        ranked.sort();
+        ranked.into_iter().map(|(_, folder)| folder).collect()
+    }
+
+    /// The packages whose tests load the change. A changed package without tests is among them: it has to build.
+    pub fn affected(&self) -> BTreeSet<&str> {
+        let touched = self.touched.iter().map(String::as_str).filter(|folder| self.all.contains_key(*folder));
+        touched.chain(self.testing(self.rebuilt.iter().map(String::as_str))).collect()
+    }
+
+    /// The packages whose tests might run a program that links this folder.
+    pub fn running<'p>(&'p self, folder: &'p str) -> Vec<&'p str> {
+        if !self
+            .dependents([folder])
+            .iter()
+            .any(|folder| self.all.get(*folder).is_some_and(|package| package.is_program))
+        {
+            return Vec::new();
+        }
+        let is_helper = |import: &String| {
+            !self.importers.contains_key(import) && self.all.get(import).is_some_and(|p| p.starts_programs)
+        };
+        let runners = self
+            .all
+            .iter()
+            .filter(|(_, package)| package.tests_start_programs || package.test_imports.iter().any(is_helper));
+        runners.map(|(folder, _)| folder.as_str()).collect()
+    }
+}
+
+/// Read from the disk, because many teams keep `go.work` out of git.
+fn workspace_of(root: &Path, module: &str) -> Option<(String, Manifest)> {
+    let mut above = std::iter::successors(Some(module), |folder| (!folder.is_empty()).then(|| folder_of(folder)));
+    let nearest = above.find_map(|folder| {
+        let file = joined(folder, "go.work");
+        let manifest = Manifest::parse(folder, &std::fs::read_to_string(root.join(&file)).ok()?);
+        Some((file, manifest))
+    });
+    let is_off = std::env::var_os("GOWORK").is_some_and(|value| value == "off");
+    nearest.filter(|(_, manifest)| !is_off && manifest.uses.iter().any(|used| used == module))
+}
