@@ -51,8 +51,8 @@ pub struct Mutant {
 pub trait Harness: Sync {
     fn placement(&self, mutant: usize) -> Placement;
 
-    /// Runs a whole suite unmutated, and notes which tests reach which mutants.
-    fn trace(&self, suite: &str, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace>;
+    /// Runs tests unmutated, and notes which reach which mutants. `None` is for the whole suite.
+    fn trace(&self, suite: &str, tests: Option<&[String]>, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace>;
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome>;
 

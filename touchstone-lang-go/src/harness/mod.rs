@@ -41,7 +41,8 @@ pub struct Woven<'p> {
 
 struct Launch<'a> {
     suite: &'a str,
-    options: Vec<String>,
+    tests: Option<&'a [String]>,
+    fail_fast: bool,
     skip: &'a BTreeSet<String>,
     variables: Vec<(&'static str, String)>,
     worker: &'a Worker,
@@ -65,7 +66,9 @@ impl Woven<'_> {
         let mut command =
             go.binary(binary, &packages.place(&go.site.root, packages.all[folder].module, folder), launch.worker);
         // Without the testing package's own timer, the runtime reports a deadlock at once.
-        command.args(["-test.paniconexit0", "-test.v=test2json"]).args(launch.options);
+        command.args(["-test.paniconexit0", "-test.v=test2json"]).args(launch.fail_fast.then_some("-test.failfast"));
+        let selection = launch.tests.map(exactly).filter(|pattern| pattern.len() < LONGEST_SELECTION);
+        command.args(selection.map(|tests| format!("-test.run={tests}")));
         command.args((!launch.skip.is_empty()).then(|| format!("-test.skip={}", exactly(launch.skip))));
         // Touchstone may itself be running in a test that is being mutated.
         for name in ["TOUCHSTONE_TRACE", "TOUCHSTONE_CRASH", "TOUCHSTONE_PARENT"] {
@@ -88,30 +91,27 @@ impl Harness for Woven<'_> {
         self.placements[mutant]
     }
 
-    fn trace(&self, suite: &str, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace> {
+    fn trace(&self, suite: &str, tests: Option<&[String]>, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace> {
         let site = &self.project.go.site;
         let path = site.processes.scratch_path("trace");
         let variables = vec![("TOUCHSTONE_TRACE", path.display().to_string())];
         let limits = Limits { time: site.settings.test_timeout(), ..Limits::NONE };
         let (mut outcome, parallel) =
-            self.launch(Launch { suite, options: Vec::new(), skip, variables, worker, limits })?;
+            self.launch(Launch { suite, tests, fail_fast: false, skip, variables, worker, limits })?;
         let log = Log::read(&path, &parallel);
         for test in &mut outcome.tests {
             test.elapsed = test.elapsed.max(log.elapsed.get(&test.name).copied().unwrap_or_default());
         }
-        self.pass_limits().insert(suite.to_owned(), PASS_MARGIN * log.most_passes + SPARE_PASSES);
+        if tests.is_none() {
+            self.pass_limits().insert(suite.to_owned(), PASS_MARGIN * log.most_passes + SPARE_PASSES);
+        }
         let ready = (0..self.sites.len()).filter(|&mutant| self.placements[mutant] == Placement::Ready);
         let reach = ready.filter_map(|mutant| Some((mutant, log.reach.get(&self.sites[mutant])?.clone()))).collect();
         Ok(Trace { outcome, reach })
     }
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
-        let Trial { suite, skip, worker, .. } = *trial;
-        let selection = trial.tests.map(exactly).filter(|pattern| pattern.len() < LONGEST_SELECTION);
-        let options = ["-test.failfast".to_owned()]
-            .into_iter()
-            .chain(selection.map(|tests| format!("-test.run={tests}")))
-            .collect();
+        let Trial { suite, tests, skip, worker, .. } = *trial;
         let mut variables = vec![("TOUCHSTONE_PASSES", self.pass_limits()[suite].to_string())];
         variables.extend(match trial.switch {
             Switch::Off => None,
@@ -119,7 +119,7 @@ impl Harness for Woven<'_> {
             Switch::Crash(mutant) => Some(("TOUCHSTONE_CRASH", self.sites[mutant].to_string())),
         });
         let limits = self.project.go.site.processes.trial_limits(trial.time_limit);
-        Ok(self.launch(Launch { suite, options, skip, variables, worker, limits })?.0)
+        Ok(self.launch(Launch { suite, tests, fail_fast: true, skip, variables, worker, limits })?.0)
     }
 
     fn escapes(&self, mutant: usize) -> bool {

@@ -74,7 +74,7 @@ pub fn declarations(source: &[u8]) -> Vec<Range<usize>> {
         starts.push(at);
         let line_end = memchr::memchr(b'\n', &code[at..]).map_or(code.len(), |length| at + length);
         let last = at + code[at..line_end].trim_ascii_end().len() - 1;
-        inside_until = closing(&code, last).unwrap_or(0);
+        inside_until = b"({".contains(&code[last]).then(|| closing(&code, last)).flatten().unwrap_or(0);
     }
     starts.push(source.len());
     starts.windows(2).map(|pair| pair[0]..pair[1]).collect()

@@ -6,7 +6,7 @@ mod repair;
 
 use std::sync::Arc;
 
-use touchstone_core::language::{Broken, Node, Syntax, children, line_at, walk};
+use touchstone_core::language::{Broken, Node, Step, Syntax, children, line_at, walk};
 use tree_sitter::{Parser, Tree};
 
 const TOP_LEVEL: [&str; 7] = [
@@ -45,9 +45,14 @@ fn first_error(tree: &Tree) -> Option<usize> {
     let root = tree.root_node();
     let mut error = None;
     walk(root, |step| {
-        let is_error = step.node.is_error() || (step.node.is_missing() && !is_optional_semicolon(step.node));
-        error = error.or(is_error.then(|| step.node.start_byte()));
-        error.is_none() && step.node.has_error()
+        if error.is_some() || !step.node.has_error() || lacks_only_a_semicolon(step) {
+            return false;
+        }
+        // A missing semicolon has no node of its own. The last in a group is optional.
+        let is_innermost = || !step.node.children(&mut step.node.walk()).any(|child| child.has_error());
+        let is_group = matches!(step.kind, "const_declaration" | "var_spec_list");
+        error = (step.node.is_error() || (is_innermost() && !is_group)).then(|| step.node.start_byte());
+        true
     });
     // The grammar also accepts statements outside functions, for the sake of documentation.
     let misplaced = || children(root).into_iter().find(|node| !TOP_LEVEL.contains(&node.kind()));
@@ -55,8 +60,12 @@ fn first_error(tree: &Tree) -> Option<usize> {
 }
 
 /// Go lets a closing parenthesis end a declaration, as in `const (a = 1)`.
-fn is_optional_semicolon(missing: Node<'_>) -> bool {
-    matches!(missing.kind(), ";" | "\n" | "\0") && missing.next_sibling().is_some_and(|next| next.kind() == ")")
+fn lacks_only_a_semicolon(step: Step<'_, '_>) -> bool {
+    let is_spec = |node: Node<'_>| node.kind().ends_with("_spec") && !node.has_error();
+    step.node.is_error()
+        && step.node.child_count() == 1
+        && step.node.child(0).is_some_and(is_spec)
+        && step.node.next_sibling().is_some_and(|next| next.kind() == ")")
 }
 
 #[cfg(test)]
@@ -79,7 +88,7 @@ mod tests {
             "func f(x int) *int { _ = new([]int); return new(x + 1) }",
             "func f() **int { return new(new(len(\")\"))) }",
             "func (s *Set[T]) f[U any, V interface{ ~[]U }](u U) {}",
-            "const (a = 1)\nvar (b = 2)\nfunc f() {}\ntype T int",
+            "const (a = 1)\nvar (b = 2; c = 3)\nfunc f() {}\ntype T int",
             "func f(new func(int)) { new(1) }",
         ];
         for code in cases {

@@ -1,6 +1,6 @@
 //! Questions about Go's syntax that more than one job asks.
 
-use touchstone_core::language::{Node, Step, Syntax, children};
+use touchstone_core::language::{Node, Step, Syntax, children, walk};
 
 pub const FUNCTIONS: [&str; 3] = ["function_declaration", "method_declaration", "func_literal"];
 pub const CHOICES: [&str; 3] = ["expression_switch_statement", "type_switch_statement", "select_statement"];
@@ -44,11 +44,13 @@ pub fn is_program(file: &Syntax) -> bool {
 
 /// The specs of a `const`, `var`, `type` or `import` declaration.
 pub fn specs(declaration: Node<'_>) -> Vec<Node<'_>> {
-    let unwrapped = |node: Node<'_>| node.kind().ends_with("_list");
-    children(declaration)
-        .into_iter()
-        .flat_map(|node| if unwrapped(node) { children(node) } else { vec![node] })
-        .collect()
+    let mut specs = Vec::new();
+    walk(declaration, |step| {
+        let is_spec = step.kind.ends_with("_spec") || step.kind == "type_alias";
+        specs.extend(is_spec.then_some(step.node));
+        !is_spec
+    });
+    specs
 }
 
 /// The name of a method's type, without its star and its type parameters.

@@ -72,7 +72,7 @@ pub fn trace(
         };
         bed.lab.subject.progress.stage("running the tests unmutated", Some(waiting.len()));
         let traces = workers.map(jobs, &waiting, |suite, worker| {
-            let trace = harness.trace(suite, &skip_in(suite), worker);
+            let trace = harness.trace(suite, None, &skip_in(suite), worker);
             bed.lab.subject.progress.step();
             trace
         })?;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, time_limit};
+use super::bystanders::Bystanders;
 use super::order::selections;
 use crate::language::{End, Harness, Outcome, Reach, Switch, Trial, Worker};
 use crate::measure::testbed::locked;
@@ -59,6 +60,7 @@ type Selection<'s> = Option<&'s [String]>;
 pub struct Judge<'a> {
     pub harness: &'a dyn Harness,
     pub baselines: &'a BTreeMap<String, Baseline>,
+    bystanders: HashMap<&'a str, Bystanders<'a>>,
     /// Undoes whatever the last run did to the files, where that is needed.
     tidy: &'a (dyn Fn() -> crate::Result<()> + Sync),
     /// Whether each selection passes unmutated.
@@ -74,7 +76,17 @@ impl<'a> Judge<'a> {
         baselines: &'a BTreeMap<String, Baseline>,
         tidy: &'a (dyn Fn() -> crate::Result<()> + Sync),
     ) -> Self {
-        Self { harness, baselines, tidy, controls: Mutex::default(), kills: Mutex::default(), turn: RwLock::default() }
+        let bystanders =
+            baselines.iter().map(|(suite, baseline)| (suite.as_str(), Bystanders::new(suite, baseline))).collect();
+        Self {
+            harness,
+            baselines,
+            bystanders,
+            tidy,
+            controls: Mutex::default(),
+            kills: Mutex::default(),
+            turn: RwLock::default(),
+        }
     }
 
     /// `suites` are those that might notice the mutant, the nearest first.
@@ -100,11 +112,11 @@ impl<'a> Judge<'a> {
             }
         }
         reached.sort_by_key(|(suite, ..)| likely.first().is_none_or(|killer| killer.suite != **suite));
-        let mut whole_suites = Vec::new();
+        let mut unconfirmed = Vec::new();
         for (suite, baseline, tests) in &reached {
             let likely: Vec<_> = likely.iter().filter(|k| k.suite == **suite).filter_map(|k| k.test.clone()).collect();
             let selections = tests.as_ref().map_or(Vec::new(), |tests| selections(baseline, tests, &likely));
-            whole_suites.extend((!selections.is_empty()).then_some(suite.as_str()));
+            unconfirmed.extend(tests.as_ref().filter(|_| !selections.is_empty()).map(|tests| (suite.as_str(), tests)));
             let whole = selections.is_empty().then_some(None);
             for tests in selections.iter().map(|tests| Some(tests.as_slice())).chain(whole) {
                 if let Some(verdict) = self.attempt(mutant, suite, tests, worker)? {
@@ -113,8 +125,14 @@ impl<'a> Judge<'a> {
             }
         }
         // A test that never runs the mutant may still read what an earlier one left in a cache.
-        for suite in whole_suites {
-            if let Some(verdict) = self.attempt(mutant, suite, None, worker)? {
+        for (suite, reaching) in unconfirmed {
+            let tests = self.bystanders[suite].confirming(mutant, reaching, self.harness, worker)?;
+            let mut verdict = self.attempt(mutant, suite, tests.as_deref(), worker)?;
+            let was_void = |tests| locked(&self.controls).get(&(suite.to_owned(), tests)) == Some(&false);
+            if verdict.is_none() && tests.is_some_and(was_void) {
+                verdict = self.attempt(mutant, suite, None, worker)?;
+            }
+            if let Some(verdict) = verdict {
                 return Ok(verdict);
             }
         }
@@ -166,6 +184,13 @@ impl<'a> Judge<'a> {
         }
         *locked(&self.kills).entry(killer.clone()).or_default() += 1;
         Ok(Some(Verdict { killer: Some(killer), ..Verdict::of(MutantStatus::Killed) }))
+    }
+
+    /// Runs the tests that killed something again unmutated, with as much of their suite as is cheap.
+    pub fn require_steady(&self, suite: &str, killers: Option<&BTreeSet<String>>, worker: &Worker) -> Result<(), Stop> {
+        let tests = killers.and_then(|killers| self.bystanders[suite].cheap_and(killers));
+        let stands_alone = self.passes_unmutated(suite, tests.as_deref(), worker)?;
+        self.require_green(suite, tests.as_deref().filter(|_| stands_alone), worker)
     }
 
     /// A selection fails unmutated when one of its tests needs another that is not in it.

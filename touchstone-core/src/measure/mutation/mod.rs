@@ -1,6 +1,7 @@
 //! The mutation gate's measurement.
 
 mod baseline;
+mod bystanders;
 mod engine;
 mod judge;
 mod memory;

@@ -10,7 +10,7 @@ use super::memory::Memory;
 use super::workers::Workers;
 use crate::language::{Harness, Outcome, TestSets, Worker};
 use crate::measure::testbed::{Testbed, locked, require_results};
-use crate::{Error, MutantResult, MutantStatus, Result};
+use crate::{Error, MutantResult, Result};
 
 /// Each upset leaves out a test or gives up parallelism, so this is reached only by a suite that is mostly noise.
 const MOST_UPSETS: usize = 25;
@@ -131,19 +131,33 @@ impl Schedule<'_, '_> {
         })?;
         // On as many workers at once as could have met, so that a collision shows.
         let together = parallel.min(waiting.len()).max(1);
-        for suite in self.suites_relied_on(jobs, &locked(&verdicts)) {
-            let control =
-                |worker: &Worker| (0..self.repeats(suite)).try_for_each(|_| judge.require_green(suite, None, worker));
+        let relied_on = self.killers_by_suite(jobs, &locked(&verdicts));
+        for (suite, killers) in relied_on {
+            let control = |worker: &Worker| {
+                (0..self.repeats(&suite)).try_for_each(|_| judge.require_steady(&suite, killers.as_ref(), worker))
+            };
             self.workers.map(together, &vec![(); together], |(), worker| unless_upset(&|| control(worker)))?;
         }
         is_sound();
         Ok(locked(&upset).take())
     }
 
-    fn suites_relied_on(&self, jobs: &[Job<'_>], verdicts: &BTreeMap<usize, Verdict>) -> BTreeSet<&String> {
-        let kills =
-            jobs.iter().filter_map(|job| verdicts.get(&job.mutant)).filter(|v| v.status == MutantStatus::Killed);
-        kills.filter_map(|verdict| Some(self.baselines.get_key_value(&verdict.killer.as_ref()?.suite)?.0)).collect()
+    /// `None` stands for the whole suite, where a kill came from outside any test.
+    fn killers_by_suite(
+        &self,
+        jobs: &[Job<'_>],
+        verdicts: &BTreeMap<usize, Verdict>,
+    ) -> BTreeMap<String, Option<BTreeSet<String>>> {
+        let mut by_suite = BTreeMap::new();
+        let killers = jobs.iter().filter_map(|job| verdicts.get(&job.mutant)?.killer.as_ref());
+        for killer in killers.filter(|killer| self.baselines.contains_key(&killer.suite)) {
+            let tests = by_suite.entry(killer.suite.clone()).or_insert(Some(BTreeSet::new()));
+            match (tests.as_mut(), &killer.test) {
+                (Some(tests), Some(test)) => tests.extend([test.clone()]),
+                _ => *tests = None,
+            }
+        }
+        by_suite
     }
 
     fn repeats(&self, suite: &str) -> u32 {

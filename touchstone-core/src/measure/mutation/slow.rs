@@ -54,7 +54,7 @@ impl Harness for SlowWay<'_, '_> {
         Placement::Ready
     }
 
-    fn trace(&self, suite: &str, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace> {
+    fn trace(&self, suite: &str, _: Option<&[String]>, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace> {
         let reach = (0..self.mutants.len()).map(|mutant| (mutant, Reach::Everything)).collect();
         Ok(Trace { outcome: self.test(suite, skip, worker, None, None)?, reach })
     }

@@ -1,0 +1,1 @@
+"""Touchstone against its baselines and oracles, on real projects."""
