@@ -22,7 +22,7 @@ MODULES = {
     "uuid": "github.com/google/uuid@v1.6.0",
     "humanize": "github.com/dustin/go-humanize@v1.0.1",
     "chi": "github.com/go-chi/chi/v5@v5.5.0",
-    "text": "golang.org/x/text@v0.21.0",
+    "gods": "github.com/emirpasic/gods@v1.18.1",
     "shfmt": "mvdan.cc/sh/v3@v3.10.0",
     "tools": "golang.org/x/tools@v0.54.0",
 }

@@ -24,7 +24,7 @@ COMMITS = {
     "semver": ("version.go", "Compare", 1.7),
     "pflag": ("flag.go", "Lookup", 1.7),
     "uuid": ("uuid.go", "Validate", 1.7),
-    "text": ("width/width.go", "Lookup", 3.0),
+    "gods": ("trees/binaryheap/binaryheap.go", "Push", 3.0),
 }
 
 

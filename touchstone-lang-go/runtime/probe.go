@@ -1,5 +1,5 @@
 // Package touchstoneprobe switches mutants on, and notes which tests reach them.
-// It is written into the private copy of each mutated module, so it keeps to Go 1.12.
+// It is built into the user's modules, so it keeps to Go 1.12.
 package touchstoneprobe
 
 import (
@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// The harness sets these two when it writes the file.
+// Touchstone sets these two when it writes the file.
 const (
-	sites    = 65536
-	strayLog = "stray.log"
+	sites      = 65536
+	defaultLog = "probe.log"
 )
 
 const (
@@ -45,11 +45,12 @@ func number(name string) int {
 }
 
 func init() {
-	debug.SetMaxStack(stackLimit)
 	path := os.Getenv("TOUCHSTONE_TRACE")
 	if os.Getenv("TOUCHSTONE_MUTANT") == "" {
-		// A test started this process with an environment of its own, so no mutant can be switched on in it.
-		path = strayLog
+		// No mutant can be switched on here: this is a coverage run, or a test gave its child another environment.
+		path = defaultLog
+	} else {
+		debug.SetMaxStack(stackLimit)
 	}
 	if path != "" {
 		log, _ = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0600)
@@ -75,7 +76,7 @@ func Enter(name string) {
 	}
 }
 
-// At stands before each place that has mutants. It returns Active.
+// At stands before each place that is measured or has mutants. It returns Active.
 //
 //go:norace
 func At(site int) int {

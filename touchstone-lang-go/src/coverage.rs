@@ -24,7 +24,7 @@ impl CoverageImport for Go {
 }
 
 /// `locate` turns a file's import path into its path in the repository.
-pub fn read_profile(profile: &str, locate: impl Fn(&str) -> Option<String>) -> Result<Coverage> {
+fn read_profile(profile: &str, locate: impl Fn(&str) -> Option<String>) -> Result<Coverage> {
     let mut coverage = Coverage::default();
     let mut located = HashMap::new();
     // Profiles that were joined with `cat` repeat the mode line.

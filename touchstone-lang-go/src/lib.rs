@@ -6,6 +6,7 @@ mod coverage;
 mod harness;
 mod modules;
 mod operators;
+mod probe;
 mod reachability;
 mod runner;
 mod syntax;

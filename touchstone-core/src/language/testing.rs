@@ -55,11 +55,17 @@ pub struct TestRun<'a> {
     pub root: &'a Path,
     pub suites: &'a [String],
     pub skip: &'a TestSets,
-    /// Measure the coverage of these files.
-    pub cover: &'a [String],
+    /// Measure the coverage of at least these functions. Those of one file stand together.
+    pub cover: &'a [Span],
     /// Set for a mutant or its control: the run stops at the first failure, and is held to the mutants' limits.
     pub trial_limit: Option<Duration>,
     pub worker: &'a Worker,
+}
+
+/// A part of a file, in bytes.
+pub struct Span {
+    pub path: String,
+    pub range: std::ops::Range<usize>,
 }
 
 #[derive(Default)]

@@ -1,11 +1,10 @@
 //! Joins coverage to the changed functions. The old tree is measured only when `legacy` depends on it.
 
-use std::collections::BTreeSet;
-
 use super::testbed::{Lab, Testbed};
 use crate::analysis::change::ChangedPart;
+use crate::analysis::outline::{Outline, Part};
 use crate::gates::crap::{Covered, findings, is_no_worse, score, status};
-use crate::language::{Coverage, TestSets};
+use crate::language::{Coverage, Span, TestSets};
 use crate::model::counted;
 use crate::{CrapStatus, Error, FunctionScore, Gate, GateReport, Result, Verdict};
 
@@ -25,7 +24,7 @@ pub fn measure(lab: &Lab<'_>, imported: Option<&Coverage>) -> Result<GateReport>
         }
         let bed = lab.testbed(index)?;
         lab.subject.progress.stage("running the tests under coverage", None);
-        let coverage = bed.run_to_green(&distinct(functions.iter().map(|function| &function.file.path)))?;
+        let coverage = bed.run_to_green(&spans(functions.iter().map(|function| (function.file, function.part))))?;
         report.findings.extend(bed.triage().findings.clone());
         let Some(coverage) = coverage else {
             report.reason = "the change breaks a test".to_owned();
@@ -41,8 +40,11 @@ pub fn measure(lab: &Lab<'_>, imported: Option<&Coverage>) -> Result<GateReport>
     Ok(report)
 }
 
-fn distinct<'p>(paths: impl Iterator<Item = &'p String>) -> Vec<String> {
-    paths.collect::<BTreeSet<_>>().into_iter().cloned().collect()
+fn spans<'p>(functions: impl Iterator<Item = (&'p Outline, &'p Part)>) -> Vec<Span> {
+    let mut spans: Vec<_> =
+        functions.map(|(file, part)| Span { path: file.path.clone(), range: part.range.clone() }).collect();
+    spans.sort_by(|a, b| a.path.cmp(&b.path));
+    spans
 }
 
 fn add_scores(
@@ -82,8 +84,8 @@ fn add_scores(
         }
         rows.push((row, covered));
     }
-    let old_paths = distinct(undecided.iter().map(|(_, file, _)| &file.path));
-    let old_coverage = bed.filter(|_| !old_paths.is_empty()).map(|bed| old_coverage(bed, &old_paths)).transpose()?;
+    let old_spans = spans(undecided.iter().map(|&(_, file, part)| (file, part)));
+    let old_coverage = bed.filter(|_| !old_spans.is_empty()).map(|bed| old_coverage(bed, &old_spans)).transpose()?;
     for (index, file, old) in undecided {
         let row = &mut rows[index].0;
         let measured = old_coverage.as_ref().and_then(Option::as_ref);
@@ -101,11 +103,11 @@ fn add_scores(
 }
 
 /// `None` where the base gives no usable figure. A red base must not block its repair, so today's coverage stands in.
-fn old_coverage(bed: &Testbed<'_, '_>, paths: &[String]) -> Result<Option<Coverage>> {
+fn old_coverage(bed: &Testbed<'_, '_>, spans: &[Span]) -> Result<Option<Coverage>> {
     bed.lab.subject.progress.stage("measuring the base", None);
     let skip: TestSets = bed.triage().left_out.clone();
-    match bed.run_on(&bed.lab.subject.scope.bases[0], None, &skip, paths) {
-        Ok(ran) if ran.coverage.is_empty() && !ran.outcomes.values().all(|outcome| outcome.is_green()) => Ok(None),
+    match bed.run_on(&bed.lab.subject.scope.bases[0], None, &skip, spans) {
+        Ok(ran) if !ran.outcomes.values().all(|outcome| outcome.is_green()) => Ok(None),
         Ok(ran) => Ok(Some(ran.coverage)),
         Err(Error::Unmeasured { .. }) => Ok(None),
         Err(error) => Err(error),

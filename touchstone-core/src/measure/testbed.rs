@@ -7,7 +7,7 @@ use super::subject::{Share, Subject};
 use super::triage::Triage;
 use crate::host::copy::PrivateCopy;
 use crate::host::tree::Tree;
-use crate::language::{Coverage, End, Outcome, Project, Ran, Site, TestRun, TestSets};
+use crate::language::{Coverage, End, Outcome, Project, Ran, Site, Span, TestRun, TestSets};
 use crate::process::{Processes, abridged};
 use crate::{Error, Result};
 
@@ -86,30 +86,31 @@ impl<'a> Testbed<'_, 'a> {
     }
 
     /// Runs suites as the project would, without the tests that are left out.
-    pub fn run(&self, suites: &[String], cover: &[String]) -> Result<Ran> {
+    pub fn run(&self, suites: &[String], cover: &[Span]) -> Result<Ran> {
         self.reset()?;
         let skip = self.triage().left_out.clone();
         self.run_in(self.project, suites, &skip, cover)
     }
 
     /// Runs those of `suites` that a base has. It borrows the copy, where the compiler's cache is warm.
-    pub fn run_on(&self, base: &'a Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[String]) -> Result<Ran> {
+    pub fn run_on(&self, base: &'a Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[Span]) -> Result<Ran> {
         self.lab.pristine.store(false, Relaxed);
         self.copy.update(base, self.lab.subject.selector.languages)?;
         let site = self.lab.site(self.share, base, &self.copy.root);
+        let covered: Vec<String> = cover.iter().map(|span| span.path.clone()).collect();
         let project =
-            self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { cover })?;
+            self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { &covered })?;
         self.run_in(project.as_ref(), &suites.map_or_else(|| project.suites(), <[_]>::to_vec), skip, cover)
     }
 
-    fn run_in(&self, project: &dyn Project, suites: &[String], skip: &TestSets, cover: &[String]) -> Result<Ran> {
+    fn run_in(&self, project: &dyn Project, suites: &[String], skip: &TestSets, cover: &[Span]) -> Result<Ran> {
         let worker = &self.lab.processes.worker(0)?;
         project.run(&TestRun { root: &self.copy.root, suites, skip, cover, trial_limit: None, worker })
     }
 
     /// Runs the suites that load the change until they are green without the tests that are left out.
     /// `None` when the change broke a test; the triage has the findings.
-    pub fn run_to_green(&self, cover: &[String]) -> Result<Option<Coverage>> {
+    pub fn run_to_green(&self, cover: &[Span]) -> Result<Option<Coverage>> {
         let suites = self.project.suites();
         while !self.triage().change_broke_tests {
             let ran = self.run(&suites, cover)?;

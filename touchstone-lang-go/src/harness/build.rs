@@ -10,8 +10,8 @@ use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
 
 use super::Woven;
-use super::instrument::{PROBE_FOLDER, announcing_tests, probe_source};
 use super::weave::{Weave, most_sites, weave};
+use crate::probe::{announcing_tests, folder_in, probe_source};
 use crate::runner::GoProject;
 use crate::runner::events::diagnostic;
 use crate::syntax::parse;
@@ -48,8 +48,7 @@ impl<'p> Woven<'p> {
     }
 
     fn probe_folder(&self, folder: &str) -> String {
-        let packages = &self.project.packages;
-        joined(&packages.modules.all[packages.all[folder].module].folder, PROBE_FOLDER)
+        folder_in(&self.project.packages.modules, folder)
     }
 
     fn add_probes(&mut self, mutated: &BTreeSet<&str>, mutants: usize) -> Result<()> {

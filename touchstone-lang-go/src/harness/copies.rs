@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use touchstone_core::language::{Node, Syntax, children, walk};
 
-use super::instrument::{Splice, insertion};
+use crate::probe::{Splice, insertion};
 use crate::syntax::nodes::{FUNCTIONS, declared, items, parameter_names};
 
 /// The function whose body a list of statements is.

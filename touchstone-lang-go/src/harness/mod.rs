@@ -2,8 +2,6 @@
 
 mod build;
 mod copies;
-mod instrument;
-mod trace;
 mod units;
 mod weave;
 
@@ -15,7 +13,8 @@ use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace,
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
 
-use self::trace::Log;
+use crate::probe::log::Log;
+use crate::probe::log_in;
 use crate::runner::GoProject;
 use crate::runner::command::exactly;
 use crate::runner::events::Transcript;
@@ -52,7 +51,7 @@ struct Launch<'a> {
 impl Woven<'_> {
     /// Where the processes in which no mutant can be switched on say what they ran.
     fn stray_log(&self) -> PathBuf {
-        self.project.go.site.root.join(".git/stray.log")
+        log_in(&self.project.go.site.root)
     }
 
     /// Also gives the tests that ran in parallel.
@@ -70,10 +69,7 @@ impl Woven<'_> {
         let selection = launch.tests.map(exactly).filter(|pattern| pattern.len() < LONGEST_SELECTION);
         command.args(selection.map(|tests| format!("-test.run={tests}")));
         command.args((!launch.skip.is_empty()).then(|| format!("-test.skip={}", exactly(launch.skip))));
-        // Touchstone may itself be running in a test that is being mutated.
-        for name in ["TOUCHSTONE_TRACE", "TOUCHSTONE_CRASH", "TOUCHSTONE_PARENT"] {
-            command.env_remove(name);
-        }
+
         command.env("TOUCHSTONE_MUTANT", "0").envs(launch.variables);
         let process = go.site.processes.run_tests(&mut command, launch.worker, launch.limits)?;
         let mut transcript = Transcript::of_binary(&process);

@@ -7,8 +7,8 @@ use std::ops::Range;
 use touchstone_core::language::{Edit, Node, Syntax};
 
 use super::copies::{function_of, label_suffixes, redeclarations, result_assignments};
-use super::instrument::{PROBE, Splice, imports, insertion, loop_counters, spliced};
 use super::units::{Shape, Unit, around, written_type};
+use crate::probe::{PROBE, Splice, imports, insertion, loop_counters, spliced};
 
 /// The compiler's time grows faster than a function's size, so mutants past this many bytes of copies are left out.
 const COPIES_PER_DECLARATION: usize = 1 << 20;

@@ -157,6 +157,10 @@ impl<'a> GoCommand<'a> {
             .current_dir(folder)
             .env("PWD", folder)
             .envs(self.goflags.iter().map(|flags| ("GOFLAGS", flags)));
+        // Touchstone may itself be running in a test that is being mutated.
+        for name in ["TOUCHSTONE_MUTANT", "TOUCHSTONE_TRACE", "TOUCHSTONE_CRASH", "TOUCHSTONE_PARENT"] {
+            command.env_remove(name);
+        }
         command
     }
 

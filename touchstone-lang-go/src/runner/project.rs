@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use touchstone_core::language::{End, Harness, Mutant, Outcome, Project, Ran, TestRun, folder_of, within};
+use touchstone_core::Result;
+use touchstone_core::language::{End, Harness, Mutant, Outcome, Project, Ran, Span, TestRun, folder_of, within};
 use touchstone_core::process::{Finished, Limits};
-use touchstone_core::{Error, Result};
 
 use super::command::{GoCommand, exactly};
 use super::events::{Event, Transcript, failed_build};
 use super::packages::Packages;
-use crate::coverage::read_profile;
 use crate::harness::Woven;
+use crate::probe::statements::Probed;
 
 pub struct GoProject<'a> {
     pub go: GoCommand<'a>,
@@ -45,6 +45,7 @@ impl GoProject<'_> {
         module: usize,
         folders: &[&str],
         skip: &BTreeSet<String>,
+        probing: &[String],
         ran: &mut Ran,
     ) -> Result<()> {
         let site = &self.go.site;
@@ -53,12 +54,7 @@ impl GoProject<'_> {
             vec!["-json".into(), "-vet=off".into(), "-count=1".into(), format!("-timeout={}ms", timeout.as_millis())];
         options.extend(run.trial_limit.map(|_| "-failfast".to_owned()));
         options.extend((!skip.is_empty()).then(|| format!("-skip={}", exactly(skip))));
-        let profile = site.processes.scratch_path("cover.out");
-        let covered = self.covered_by(run, folders)?;
-        if !covered.is_empty() {
-            options
-                .extend([format!("-coverpkg={}", covered.join(",")), format!("-coverprofile={}", profile.display())]);
-        }
+        options.extend_from_slice(probing);
         let patterns: Vec<String> = folders.iter().map(|folder| self.pattern(folder)).collect();
         let place = self.packages.place(run.root, module, &self.packages.modules.all[module].folder);
         let limits = run
@@ -67,35 +63,18 @@ impl GoProject<'_> {
         let process = site.processes.run_tests(&mut self.go.test(&options, &patterns, &place), run.worker, limits)?;
         let import_paths: Vec<String> = folders.iter().map(|folder| self.import_path(folder)).collect();
         ran.outcomes.extend(folders.iter().map(|folder| Self::suite_of(folder)).zip(outcomes(&process, &import_paths)));
-        if let Ok(profile) = std::fs::read_to_string(&profile) {
-            let is_named = |path: &&String, name: &str| {
-                name.rsplit_once('/').is_some_and(|(package, file)| {
-                    within(folder_of(path), path) == Some(file)
-                        && self.packages.modules.import_paths(folder_of(path)).iter().any(|p| p == package)
-                })
-            };
-            ran.coverage
-                .merge(read_profile(&profile, |name| run.cover.iter().find(|path| is_named(path, name)).cloned())?);
-        }
         Ok(())
     }
 
-    /// The import paths of the packages to measure that these tests link.
-    fn covered_by(&self, run: &TestRun<'_>, folders: &[&str]) -> Result<Vec<String>> {
-        let measured: BTreeSet<&str> = run.cover.iter().map(|path| folder_of(path)).collect();
-        let linked = measured
-            .into_iter()
-            .filter(|folder| self.packages.testing([*folder]).iter().any(|suite| folders.contains(suite)));
-        let linked: Vec<&str> = linked.collect();
-        for file in linked.iter().filter_map(|folder| self.packages.all.get(*folder)).flat_map(|package| &package.files)
-        {
-            // The cover tool puts a line before the file's own text, where a byte order mark is an error.
-            let path = run.root.join(file);
-            if let Some(rest) = std::fs::read(&path).map_err(Error::file(&path))?.strip_prefix("\u{feff}".as_bytes()) {
-                std::fs::write(&path, [b"   ", rest].concat()).map_err(Error::file(&path))?;
-            }
-        }
-        Ok(linked.into_iter().flat_map(|folder| self.packages.modules.import_paths(folder)).collect())
+    /// The options that build these probes in.
+    fn probing(&self, probed: &Probed, spans: &[&Span]) -> Vec<String> {
+        let packages: BTreeSet<String> = spans.iter().map(|span| self.import_path(folder_of(&span.path))).collect();
+        // These packages are compiled anew in any case, and no debugger will read the result.
+        let leaner = packages
+            .iter()
+            .filter(|_| self.go.allows_harness)
+            .map(|package| format!("-gcflags={package}=-dwarf=false"));
+        leaner.chain([format!("-overlay={}", probed.overlay.display())]).collect()
     }
 }
 
@@ -134,17 +113,21 @@ impl Project for GoProject<'_> {
         for suite in run.suites {
             let folder = Self::folder_of(suite);
             match self.packages.all.get(folder) {
-                // A package without tests is only compiled, which needs no coverage.
                 Some(package) => {
-                    let key = (package.module, run.skip.get(suite).unwrap_or(&nothing), package.test_files.is_empty());
+                    let key = (package.module, run.skip.get(suite).unwrap_or(&nothing));
                     groups.entry(key).or_default().push(folder);
                 }
                 None => drop(ran.outcomes.insert(suite.clone(), Outcome::without_tests(End::Finished))),
             }
         }
-        for ((module, skip, _), folders) in groups {
-            self.run_together(run, module, &folders, skip, &mut ran)?;
+        let spans: Vec<&Span> = run.cover.iter().filter(|span| self.left_out_of_build(&span.path).is_none()).collect();
+        let probe = || Probed::new(run.root, &spans, &self.packages.modules, self.go.site.processes);
+        let probed = (!spans.is_empty()).then(probe).transpose()?;
+        let probing = probed.as_ref().map_or(Vec::new(), |probed| self.probing(probed, &spans));
+        for ((module, skip), folders) in groups {
+            self.run_together(run, module, &folders, skip, &probing, &mut ran)?;
         }
+        ran.coverage = probed.map(|probed| probed.coverage()).unwrap_or_default();
         Ok(ran)
     }
 

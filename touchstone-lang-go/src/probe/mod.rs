@@ -1,15 +1,17 @@
 //! The probe, and the calls to it that do not depend on any mutant. None of them moves a line.
 
+pub mod log;
+pub mod statements;
+
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use touchstone_core::language::{Syntax, walk};
+use touchstone_core::language::{Syntax, joined, walk};
 
+use crate::modules::Modules;
 use crate::syntax::lexer::{closing, code_only, words};
 
-/// The probe's folder in each mutated module.
-pub const PROBE_FOLDER: &str = "touchstoneprobe";
-/// The name under which woven code imports it.
+/// The name under which the user's code imports the probe.
 pub const PROBE: &str = "_touchstone";
 
 /// A loop that mentions one of these waits for something, so the number of its passes says nothing.
@@ -36,11 +38,24 @@ pub fn spliced(source: &[u8], range: Range<usize>, splices: &mut [Splice]) -> Ve
     text
 }
 
-pub fn probe_source(sites: usize, stray_log: &Path) -> Vec<u8> {
+/// The probe's folder in the module that holds a package.
+pub fn folder_in(modules: &Modules, package: &str) -> String {
+    joined(modules.owner(package).map_or("", |owner| &modules.all[owner].folder), "touchstoneprobe")
+}
+
+/// Where a process notes what it runs when its environment names no other place.
+pub fn log_in(root: &Path) -> PathBuf {
+    root.join(".git/probe.log")
+}
+
+pub fn probe_source(sites: usize, default_log: &Path) -> Vec<u8> {
     // Rounded up, so that the compiler's cache has the probe from the last run.
     let sites = (sites + 1).next_power_of_two().max(65536).to_string();
-    let stray_log = serde_json::Value::from(stray_log.to_string_lossy()).to_string();
-    include_str!("../../runtime/probe.go").replacen("65536", &sites, 1).replacen("\"stray.log\"", &stray_log, 1).into()
+    let default_log = serde_json::Value::from(default_log.to_string_lossy()).to_string();
+    include_str!("../../runtime/probe.go")
+        .replacen("65536", &sites, 1)
+        .replacen("\"probe.log\"", &default_log, 1)
+        .into()
 }
 
 /// Imports probes on the line of the package clause.

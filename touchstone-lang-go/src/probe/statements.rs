@@ -1,0 +1,105 @@
+//! Measures coverage with a probe before each statement of the chosen functions.
+//!
+//! `go test -cover` instruments whole packages and links a large runtime, which adds a third to the time of a build.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use touchstone_core::language::{Coverage, Node, Region, Span, Step, Syntax, folder_of, joined, walk};
+use touchstone_core::process::Processes;
+use touchstone_core::{Error, Result};
+
+use super::log::Log;
+use super::{PROBE, Splice, folder_in, imports, insertion, log_in, probe_source, spliced};
+use crate::modules::Modules;
+use crate::syntax::nodes::{CHOICES, stands_alone};
+use crate::syntax::parse;
+
+pub struct Probed {
+    /// For `go test -overlay`, which leaves the files on disk as tests expect them.
+    pub overlay: PathBuf,
+    log: PathBuf,
+    /// Site `n` stands before statement `n - 1`.
+    statements: Vec<(String, Region)>,
+}
+
+impl Probed {
+    pub fn new(root: &Path, spans: &[&Span], modules: &Modules, processes: &Processes) -> Result<Self> {
+        let mut probed =
+            Self { overlay: processes.scratch_path("overlay.json"), log: log_in(root), statements: Vec::new() };
+        let _ = std::fs::remove_file(&probed.log);
+        let (mut files, mut probes) = (BTreeMap::new(), Vec::new());
+        for spans in spans.chunk_by(|a, b| a.path == b.path) {
+            let (path, on_disk) = (&spans[0].path, root.join(&spans[0].path));
+            let file = parse(path, std::fs::read(&on_disk).map_err(Error::file(&on_disk))?.into());
+            let mut splices = probed.probe(&file, spans);
+            if !splices.is_empty() {
+                let probe = folder_in(modules, folder_of(path));
+                splices.push(imports(&file.source, &[(PROBE.to_owned(), modules.import_paths(&probe).swap_remove(0))]));
+                files.insert(on_disk, spliced(&file.source, 0..file.source.len(), &mut splices));
+                probes.push(root.join(joined(&probe, "probe.go")));
+            }
+        }
+        files.extend(probes.into_iter().map(|path| (path, probe_source(probed.statements.len(), &probed.log))));
+        let mut replacements = BTreeMap::new();
+        for (path, text) in files {
+            let stand_in = processes.scratch_path("probed.go");
+            std::fs::write(&stand_in, text).map_err(Error::file(&stand_in))?;
+            replacements.insert(path.to_string_lossy().into_owned(), stand_in.to_string_lossy().into_owned());
+        }
+        let json = serde_json::json!({ "Replace": replacements }).to_string();
+        std::fs::write(&probed.overlay, json).map_err(Error::file(&probed.overlay))?;
+        Ok(probed)
+    }
+
+    fn probe(&mut self, file: &Syntax, spans: &[&Span]) -> Vec<Splice> {
+        let mut splices = Vec::new();
+        walk(file.tree.root_node(), |step| {
+            let node = step.node;
+            if !spans.iter().any(|span| span.range.start < node.end_byte() && node.start_byte() < span.range.end) {
+                return false;
+            }
+            let is_else_if = step.kind == "if_statement" && step.parent_kind() == "if_statement";
+            if is_else_if || is_statement(step) {
+                self.statements.push((file.path.clone(), region(node)));
+                let call = format!("{PROBE}.At({}); ", self.statements.len());
+                if is_else_if {
+                    splices
+                        .extend([insertion(node.start_byte(), format!("{{ {call}")), insertion(node.end_byte(), " }")]);
+                } else {
+                    splices.push(insertion(probe_place(step), call));
+                }
+            }
+            true
+        });
+        splices
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        let reached = Log::read(&self.log, &Default::default()).reach;
+        let mut coverage = Coverage::default();
+        for (index, (path, region)) in self.statements.iter().enumerate() {
+            coverage.add(path, *region, reached.contains_key(&(index + 1)));
+        }
+        coverage
+    }
+}
+
+fn is_statement(step: Step<'_, '_>) -> bool {
+    stands_alone(step)
+        && step.node.is_named()
+        && !matches!(step.kind, "comment" | "empty_statement" | "labeled_statement")
+}
+
+/// A label has to stay on the loop or the switch that it names.
+fn probe_place(statement: Step<'_, '_>) -> usize {
+    let keeps_label = statement.kind == "for_statement" || CHOICES.contains(&statement.kind);
+    let labelled =
+        statement.outward().skip(1).take_while(|outer| keeps_label && outer.kind == "labeled_statement").last();
+    labelled.unwrap_or(statement).node.start_byte()
+}
+
+fn region(node: Node<'_>) -> Region {
+    let position = |point: tree_sitter::Point| (point.row as u32 + 1, point.column as u32 + 1);
+    Region { start: position(node.start_position()), end: position(node.end_position()), statements: 1 }
+}
