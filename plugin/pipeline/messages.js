@@ -1,0 +1,23 @@
+/** Ends the run and keeps the work. */
+export class Halt extends Error {
+  /**
+   * @param {string} code
+   * @param {string} reason
+   * @param {string} remedy
+   * @param {1 | 2} exitCode 2 is for a set-up problem.
+   */
+  constructor(code, reason, remedy, exitCode = 1) {
+    super(reason);
+    this.code = code;
+    this.remedy = remedy;
+    this.exitCode = exitCode;
+  }
+}
+
+/**
+ * Tells the user. What a ticket or an agent wrote cannot steer the terminal.
+ * @param {string} text
+ */
+export function say(text) {
+  console.error(text.trimEnd().replace(/[^\P{Cc}\n\t]/gu, "\ufffd"));
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Every formatter, linter and type checker.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cargo fmt --check
+cargo clippy --workspace --all-targets --locked -- --deny warnings
+
+gofmt -l examples touchstone-* | { ! grep .; }
+go vet -C touchstone-lang-go/runtime ./...
+go vet -C touchstone-cli/tests/constructs ./...
+example=$(mktemp -d)
+trap 'rm -rf "$example"' EXIT
+for stage in base weak strong; do
+  cp -R "examples/shop/$stage/." "$example"
+  go vet -C "$example" ./...
+done
+
+npx prettier --log-level=warn --check '**/*.{js,mjs}'
+npx eslint --max-warnings=0 .
+npx tsc
+node scripts/node-types.mjs --check
+
+target/venv/bin/ruff format --quiet --check scripts
+target/venv/bin/ruff check --quiet scripts
+target/venv/bin/mypy --strict --explicit-package-bases --cache-dir=target/mypy scripts
+
+shellcheck scripts/*.sh .ci/run

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Every test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cargo test --workspace --locked
+scripts/demo.sh >/dev/null
+
+# Claude Code and gh get nothing but loopback, wherever such a network can be made.
+node_tests=(node --test bindings/node/test/*.test.js plugin/pipeline/test/*.test.js)
+if unshare --map-root-user --net ip link set lo up 2>/dev/null; then
+  unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh "${node_tests[@]}"
+else
+  "${node_tests[@]}"
+fi
