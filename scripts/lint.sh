@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 cargo fmt --check
 cargo clippy --workspace --all-targets --locked -- --deny warnings
 
-gofmt -l examples touchstone-* | { ! grep .; }
+diff /dev/null <(gofmt -d examples touchstone-* 2>&1)
 go vet -C touchstone-lang-go/runtime ./...
 go vet -C touchstone-cli/tests/constructs ./...
 example=$(mktemp -d)

@@ -31,7 +31,9 @@ class Trial:
 
 
 def go_test(copy: Path) -> str:
-    with subprocess.Popen(GO_TEST, cwd=copy, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True) as process:
+    with subprocess.Popen(
+        GO_TEST, cwd=copy, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True
+    ) as process:
         try:
             output, _ = process.communicate(timeout=LIMIT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -55,7 +57,9 @@ def try_each(repository: Path, mutants: list[Any]) -> list[Trial]:
         copy = copies.get()
         file = copy / mutant["path"]
         source = file.read_bytes()
-        file.write_bytes(source[: mutant["start_byte"]] + mutant["replacement"].encode() + source[mutant["end_byte"] :] + unseen())
+        file.write_bytes(
+            source[: mutant["start_byte"]] + mutant["replacement"].encode() + source[mutant["end_byte"] :] + unseen()
+        )
         started = time.perf_counter()
         status = go_test(copy)
         seconds = time.perf_counter() - started
@@ -74,6 +78,10 @@ def seconds_per_mutant(trials: list[Trial]) -> float:
 
 
 def require_agreement(trials: list[Trial]) -> None:
-    wrong = [f"{t.mutant['path']}:{t.mutant['line']} {t.mutant['description']}: {t.mutant['status']}, but {t.status}" for t in trials if not t.agrees()]
+    wrong = [
+        f"{t.mutant['path']}:{t.mutant['line']} {t.mutant['description']}: {t.mutant['status']}, but {t.status}"
+        for t in trials
+        if not t.agrees()
+    ]
     if wrong:
         raise SystemExit("verdicts differ from one `go test` per mutant:\n" + "\n".join(wrong))

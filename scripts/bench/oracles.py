@@ -5,7 +5,6 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from . import baseline
 from .projects import checkout, run, tool, touchstone
@@ -32,20 +31,19 @@ def dead_code() -> Iterator[str]:
         run(repository, "git", "add", "touchstone.toml")
         run(repository, "git", "update-ref", "-d", "HEAD")
         findings = touchstone(repository, "check", "--staged", "--gate=deadcode").report["gates"][0]["findings"]
-        ours = {(finding["path"], finding["symbol"]) for finding in findings if finding["kind"] in ("dead", "test_only")}
+        ours = {
+            (finding["path"], finding["symbol"]) for finding in findings if finding["kind"] in ("dead", "test_only")
+        }
         packages = json.loads(run(repository, tool(DEADCODE), "-json", "-generated", "./..."))
         theirs = {(dead["Position"]["File"], dead["Name"]) for package in packages for dead in package["Funcs"]}
-        built = run(repository, "go", "list", "-f", "{{$dir := .Dir}}{{range .GoFiles}}{{$dir}}/{{.}}\n{{end}}", "./...").splitlines()
-        # The peer leaves out marker methods, and does not see files that this system does not build.
-        disputed = sorted(found for found in ours - theirs if str(repository / found[0]) in built and not is_empty(repository, *found))
+        built = run(
+            repository, "go", "list", "-f", "{{$dir := .Dir}}{{range .GoFiles}}{{$dir}}/{{.}}\n{{end}}", "./..."
+        ).splitlines()
+        # The peer does not see files that this system does not build.
+        disputed = sorted(found for found in ours - theirs if str(repository / found[0]) in built)
         if disputed:
             raise SystemExit(f"{name}: deadcode calls these live: {disputed}")
         yield f"{name}: Touchstone reports {len(ours)} functions and deadcode {len(theirs)}; none that deadcode calls live"
-
-
-def is_empty(repository: Path, path: str, symbol: str) -> bool:
-    lines = (repository / path).read_text().splitlines()
-    return any(f") {symbol.rpartition('.')[2]}()" in line and line.endswith("{}") for line in lines)
 
 
 def complexity() -> Iterator[str]:
@@ -54,7 +52,9 @@ def complexity() -> Iterator[str]:
         functions = touchstone(repository, "metrics").report["functions"]
         files = sorted({function["path"] for function in functions})
         for peer, measure in [(GOCYCLO, "cyclomatic"), (GOCOGNIT, "cognitive")]:
-            listing = subprocess.run([tool(peer), *files], cwd=repository, capture_output=True, text=True, check=True).stdout
+            listing = subprocess.run(
+                [tool(peer), *files], cwd=repository, capture_output=True, text=True, check=True
+            ).stdout
             theirs = {tuple(line.split()[-1].split(":")[:2]): int(line.split()[0]) for line in listing.splitlines()}
             differing = [
                 f"\n  {f['path']}:{f['line']} {f['name']}: {f[measure]}, not {theirs[f['path'], str(f['line'])]}"

@@ -82,7 +82,9 @@ def touchstone(repository: Path, *arguments: str) -> Measurement:
 def peak_megabytes(repository: Path, *arguments: str) -> float:
     """The high-water mark of Touchstone's own process, without the compilers and tests that it starts."""
     peak = 0
-    with subprocess.Popen([TOUCHSTONE, *arguments], cwd=repository, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [TOUCHSTONE, *arguments], cwd=repository, env=ENVIRONMENT, stdout=subprocess.DEVNULL
+    ) as process:
         while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text()
             peak = max([peak] + [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")])

@@ -100,7 +100,14 @@ def commit_gates(name: str) -> str:
             raise SystemExit(f"the commit gates did not score {function}")
         ours.append(measured.seconds)
     packages = len(run(repository, "go", "list", "./...").split())
-    return row(f"Commit gates, {name}", f"{packages} packages", statistics.median(ours), statistics.median(theirs), target, megabytes)
+    return row(
+        f"Commit gates, {name}",
+        f"{packages} packages",
+        statistics.median(ours),
+        statistics.median(theirs),
+        target,
+        megabytes,
+    )
 
 
 def rows(jobs: list[str]) -> Iterator[str]:

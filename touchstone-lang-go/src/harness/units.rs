@@ -46,10 +46,7 @@ pub fn around<'t>(edit: &Range<usize>, file: &'t Syntax) -> Option<Unit<'t>> {
         }
         if step.kind == "var_spec" && step.ancestors.iter().all(|outer| outer.kind() != "block") {
             let value = items(step.node, "value").pop().filter(|_| written_type(step.node, file).is_some());
-            return boolean.map_or(
-                value.and_then(|value| Some(Unit { shape: Shape::Value, node: value, holder: value })),
-                |node| own(Shape::Boolean, node),
-            );
+            return boolean.map_or(value.and_then(|value| own(Shape::Value, value)), |node| own(Shape::Boolean, node));
         }
         if !stands_alone(step) {
             continue;

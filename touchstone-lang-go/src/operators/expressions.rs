@@ -42,8 +42,8 @@ pub fn binary(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
     let is_worthwhile = |(family, _): &(Operator, &str)| match family {
         Operator::Boundary => !equivalent::boundary_is_moot(step, file),
         Operator::Arithmetic | Operator::Bitwise => {
-            !equivalent::is_identity(token.kind(), file.field(step.node, "right"))
-                && !(token.kind() == "+" && whole_sum(step).is_some_and(|sum| is_text(sum, file)))
+            let joins_text = whole_sum(step).is_some_and(|sum| is_text(sum, file));
+            !joins_text && !equivalent::is_identity(token.kind(), file.field(step.node, "right"))
         }
         _ => true,
     };

@@ -24,7 +24,7 @@ impl Log {
             let (value, name) = rest.split_once(' ')?;
             Some((kind, value.parse::<u64>().ok()?, name))
         });
-        let last_test = entries.clone().filter(|(kind, ..)| *kind == "test").last().map(|(.., name)| name);
+        let last_test = entries.clone().rfind(|(kind, ..)| *kind == "test").map(|(.., name)| name);
         let mut log = Self::default();
         let mut current: Option<(&str, u64)> = None;
         for (kind, value, name) in entries {

@@ -8,7 +8,9 @@ use touchstone_core::language::{
 };
 
 use crate::syntax::lexer::words;
-use crate::syntax::nodes::{CHOICES, CLAUSES, FUNCTIONS, declared, items, package_name, receiver_type, specs, symbol};
+use crate::syntax::nodes::{
+    CHOICES, CLAUSES, FUNCTIONS, declared, is_exported, items, package_name, receiver_type, specs, statements, symbol,
+};
 
 /// Folders named like these hold code for tests in other packages, which Go does not let them share otherwise.
 const HELPER_PREFIXES: [&str; 5] = ["test", "mock", "fake", "stub", "fixture"];
@@ -61,6 +63,12 @@ fn import(spec: Node<'_>, file: &Syntax) -> Import {
     Import { target: file.field(spec, "path").trim_matches(['"', '`']).to_owned(), alias }
 }
 
+/// A method that only makes its type a member of an interface. It is needed as long as the interface names it.
+fn is_marker(method: Node<'_>, file: &Syntax) -> bool {
+    !is_exported(file.field(method, "name"))
+        && method.child_by_field_name("body").is_some_and(|body| statements(body).is_empty())
+}
+
 fn serves_tests(facts: &Facts) -> bool {
     let is_helper = |folder: &str| {
         HELPER_PREFIXES.iter().any(|prefix| folder.starts_with(prefix))
@@ -89,7 +97,7 @@ impl<'t> Reader<'t> {
             name: file.field(node, "name").to_owned(),
             symbol: symbol(node, file),
             kind,
-            owner: receiver_type(node, file).map(str::to_owned),
+            owner: receiver_type(node, file).filter(|_| !is_marker(node, file)).map(str::to_owned),
             range: node.byte_range(),
             line: line_of(node),
             serves_tests: false,
@@ -111,7 +119,9 @@ impl<'t> Reader<'t> {
                 return false;
             }
             // A method that only satisfies an interface is needed although nothing calls it.
-            "method_elem" => self.refer(file.field(node, "name"), Qualifier::Member),
+            "method_elem" => {
+                self.facts.references.extend(mentions(file.field(node, "name").as_bytes(), &Qualifier::Member))
+            }
             // A method does not keep its own type alive.
             "parameter_list" if step.parent_kind() == "method_declaration" => return !step.is_field("receiver"),
             "comment" => self.directive(file.text(node)),

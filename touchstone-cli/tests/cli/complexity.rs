@@ -1,0 +1,36 @@
+use crate::repo::{Repo, row};
+
+fn metrics(files: &[(&str, &str)], fields: &str) -> Vec<String> {
+    let run = Repo::new(files).run("metrics").exits(0);
+    run.json["functions"].as_array().unwrap().iter().map(|function| row(function, fields)).collect()
+}
+
+#[test]
+fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
+    let cases = [
+        ("", "1 0"),
+        ("if a {} else if b {} else {}", "3 3"),
+        ("if a {} else { if b {} }", "3 4"),
+        ("for range x { for { if a {} } }", "4 6"),
+        ("switch x { case 1, 2: if a {}\ncase 3:\ndefault: }", "4 3"),
+        ("switch x.(type) { case int:\ndefault: }", "2 1"),
+        ("select { case <-a:\ncase b <- 1:\ndefault: }", "3 1"),
+        ("_ = a && b && c", "3 1"),
+        ("_ = a && b || c && d", "4 3"),
+        ("_ = a && (b && c) && !(d && e)", "5 2"),
+        ("go func() { if a {} }()", "2 2"),
+        ("L: for { continue L }; goto L", "2 3"),
+        ("f(); f()", "1 1"),
+    ];
+    let code: Vec<String> = cases.iter().map(|(body, _)| format!("func f() {{ {body} }}")).collect();
+    assert_eq!(metrics(&[("a.go", &code.join("\n"))], "cyclomatic cognitive"), cases.map(|(_, costs)| costs));
+}
+
+#[test]
+fn namesakes_keep_separate_identities() {
+    let code =
+        "func init() {}\nfunc init() { if a {} }\nfunc (A) Do() {}\nfunc (*B[T]) Do() {}\nvar hook = func() { for {} }";
+    let found = metrics(&[("a/util/u.go", code), ("b/util/u.go", "func init() {}")], "path name cyclomatic");
+    let expected = ["init 1", "init#2 2", "A.Do 1", "B.Do 1", "hook.func 2"].map(|rest| format!("a/util/u.go {rest}"));
+    assert_eq!(found, [&expected[..], &["b/util/u.go init 1".to_owned()]].concat());
+}

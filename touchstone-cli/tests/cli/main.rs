@@ -1,0 +1,15 @@
+//! The command, against real repositories and the real go.
+
+mod commit;
+mod complexity;
+mod coverage;
+mod crap;
+mod deadcode;
+mod faults;
+mod git;
+mod mutation;
+mod mutation_hazards;
+mod parsing;
+mod policy;
+mod records;
+mod repo;

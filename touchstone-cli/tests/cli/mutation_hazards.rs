@@ -1,0 +1,174 @@
+//! Mutants that misbehave, and tests that could hide a killer or invent one.
+
+use std::time::Duration;
+
+use crate::mutation::both_ways;
+use crate::repo::{ADD, Repo, Run};
+
+fn branch(code: &str, tests: &str) -> Repo {
+    let repo = Repo::new(&[]);
+    repo.commit(&[("a.go", code), ("a_test.go", tests)]);
+    repo
+}
+
+/// The status of the one mutant that turns `ok` false, when that sends the function into `misbehaviour`.
+fn misbehaving(misbehaviour: &str) -> (Repo, String) {
+    let code = |value| format!("func F() {{\n\tok := {value}\n\tif !ok {{\n\t\t{misbehaviour}\n\t}}\n}}");
+    let repo = Repo::new(&[("a.go", &code("false")), ("a_test.go", "func TestF(t *testing.T) { F() }")]);
+    let status = repo.commit(&[("a.go", &code("true"))]).run("mutate --base main").rows("mutants", "status").concat();
+    (repo, status)
+}
+
+fn statuses(run: &Run) -> Vec<String> {
+    run.rows("mutants", "status killed_by")
+}
+
+#[test]
+fn a_mutant_that_never_ends_is_a_timeout() {
+    let endless = [
+        "for n := 0; ; n++ {}",
+        "time.Sleep(time.Hour)",
+        "select {}",
+        "for range time.Tick(1) { os.Stdout.WriteString(strings.Repeat(\"\\xff\", 1<<20)) }",
+        "var kept []string; for range time.Tick(1) { kept = append(kept, strings.Repeat(\"x\", 1<<22)) }",
+    ];
+    for misbehaviour in endless {
+        assert_eq!(misbehaving(misbehaviour).1, "timeout", "{misbehaviour}");
+    }
+}
+
+#[test]
+fn a_mutant_that_only_takes_longer_survives() {
+    for misbehaviour in ["for n := 0; n < 3_000_000; n++ {}", "time.Sleep(time.Second)"] {
+        assert_eq!(misbehaving(misbehaviour).1, "survived", "{misbehaviour}");
+    }
+}
+
+#[test]
+fn a_crash_of_any_kind_is_a_kill() {
+    for misbehaviour in ["os.Exit(0)", "F()", "go panic(1); time.Sleep(time.Second)"] {
+        assert_eq!(misbehaving(misbehaviour).1, "killed", "{misbehaviour}");
+    }
+}
+
+#[test]
+fn no_child_outlives_its_mutant() {
+    let (repo, status) = misbehaving("exec.Command(\"sh\", \"-c\", \"sleep 1; touch $SCRATCH/alive\").Start()");
+    std::thread::sleep(Duration::from_millis(1500));
+    assert_eq!((&*status, repo.outside("alive").exists()), ("survived", false));
+}
+
+#[test]
+fn a_machine_that_slows_down_causes_no_timeout() {
+    let test = "func TestAdd(t *testing.T) { Add(1, 1); if os.Mkdir(os.Getenv(\"SCRATCH\")+\"/busy\", 0o700) != nil && os.Getenv(\"TOUCHSTONE_CRASH\") == \"\" { time.Sleep(4500 * time.Millisecond) } }";
+    let repo = branch(ADD.1, test);
+    assert_eq!(repo.run("mutate --base main").rows("mutants", "status"), ["survived"; 2]);
+}
+
+#[test]
+fn constants_cases_and_initialisers_are_judged() {
+    let code = "const Size = 4\nvar half = divide(8)\nfunc divide(n int) int { return n }\nvar _ = 1 / half\n\
+                func Name(n int) (s string) {\n\tswitch n {\n\tcase 7:\n\t\ts = \"x\"\n\t}\n\treturn\n}";
+    let run = both_ways(&branch(code, "func TestA(t *testing.T) { if Size != 4 || Name(7) != \"x\" { t.Fail() } }"));
+    let rows = run.rows("mutants", "symbol operator status killed_by");
+    for expected in [
+        "Size number killed TestA",
+        "divide return_value killed the set-up of ./",
+        "Name number killed TestA",
+        "half number survived null",
+    ] {
+        assert!(rows.contains(&expected.to_owned()), "{rows:?}");
+    }
+}
+
+#[test]
+fn a_killer_behind_a_cache_is_found_even_if_it_is_slow() {
+    let code = "var Five = sync.OnceValue(func() int { a, b := len(\"aa\"), len(\"bbb\"); return a + b })";
+    for pause in [0, 400] {
+        let tests = format!(
+            "func TestWarm(t *testing.T) {{ Five() }}\nfunc TestIdle(t *testing.T) {{ time.Sleep(20 * time.Millisecond) }}\n\
+             func TestRead(t *testing.T) {{ time.Sleep({pause} * time.Millisecond); if Five() != 5 {{ t.Fail() }} }}"
+        );
+        assert_eq!(statuses(&branch(code, &tests).run("mutate --base main")), ["killed TestRead"; 2]);
+    }
+}
+
+#[test]
+fn a_slow_test_that_cannot_notice_is_not_run_for_each_survivor() {
+    let tests = "func TestAdd(t *testing.T) { Add(1, 1) }\nfunc TestSlow(t *testing.T) { time.Sleep(400 * time.Millisecond); os.CreateTemp(os.Getenv(\"SCRATCH\"), \"slow\") }";
+    let repo = branch("func Add(a, b int) int { return a + b + a + b + a }", tests);
+    repo.run("mutate --base main").finds(1, &["survived Add"; 5]);
+    let runs = std::fs::read_dir(repo.outside(""))
+        .unwrap()
+        .filter(|entry| entry.as_ref().unwrap().file_name().to_string_lossy().starts_with("slow"));
+    assert_eq!(runs.count(), 2, "once with the others, and once alone");
+}
+
+#[test]
+fn a_test_that_needs_an_earlier_one_neither_invents_nor_misses_a_kill() {
+    let tests = "var ready bool\nfunc TestFirst(t *testing.T) { time.Sleep(300 * time.Millisecond); ready = true }\n\
+                 func TestSecond(t *testing.T) { if Add(2, 0) != 2 || !ready { t.Fail() } }";
+    assert_eq!(statuses(&both_ways(&branch(ADD.1, tests))), ["killed TestSecond", "survived null"]);
+}
+
+#[test]
+fn examples_parallel_tests_and_a_test_main_kill() {
+    let suites = [
+        ("func ExampleAdd() {\n\tfmt.Println(Add(2, 3))\n\t// Output: 5\n}", "ExampleAdd"),
+        (
+            "func TestA(t *testing.T) { t.Parallel(); if Add(2, 3) != 5 { t.Fail() } }\nfunc TestB(t *testing.T) { time.Sleep(1e8) }",
+            "TestA",
+        ),
+        (
+            "var sum int\nfunc TestMain(m *testing.M) { sum = Add(2, 3); os.Exit(m.Run()) }\nfunc TestA(t *testing.T) { if sum != 5 { t.Fail() } }",
+            "TestA",
+        ),
+    ];
+    for (tests, killer) in suites {
+        assert_eq!(
+            branch(ADD.1, tests).run("mutate --base main").finds(0, &[]).rows("mutants", "killed_by"),
+            [killer; 2]
+        );
+    }
+}
+
+#[test]
+fn a_program_that_a_test_builds_and_runs_is_mutated_whatever_its_environment() {
+    for environment in ["os.Environ()", "[]string{}"] {
+        let test = format!(
+            "func TestRun(t *testing.T) {{ binary := t.TempDir() + \"/sum\"; exec.Command(\"go\", \"build\", \"-o\", binary, \"../sum\").Run()\n\
+             run := exec.Command(binary); run.Env = {environment}; if out, _ := run.Output(); string(out) != \"5\" {{ t.Fail() }} }}"
+        );
+        let repo = Repo::new(&[("e2e/run_test.go", &test)]);
+        repo.commit(&[("sum/main.go", &format!("func main() {{ fmt.Print(Add(2, 3)) }}\n{}", ADD.1))]);
+        assert_eq!(statuses(&repo.run("mutate --base main")), ["killed TestRun"; 2], "{environment}");
+    }
+}
+
+#[test]
+fn a_test_that_the_harness_upsets_gives_no_false_kill_and_hides_no_true_one() {
+    let tests = "func TestSource(t *testing.T) { text, _ := os.ReadFile(\"a.go\"); if len(text) > 99 || Add(2, 0) != 2 { t.Fail() } }";
+    assert_eq!(statuses(&both_ways(&branch(ADD.1, tests))), ["killed TestSource", "survived null"]);
+}
+
+#[test]
+fn a_flaky_test_gives_no_kill() {
+    let tests = "func TestFlaky(t *testing.T) { Add(1, 1); count := os.Getenv(\"SCRATCH\") + \"/count\"; runs, _ := os.ReadFile(count)\n\
+                 os.WriteFile(count, append(runs, 'x'), 0o600); if len(runs)%3 != 0 { t.Fail() } }\nfunc TestCalm(t *testing.T) { Add(1, 1) }";
+    branch(ADD.1, tests)
+        .run("mutate --base main --jobs 1")
+        .finds(1, &["survived Add", "survived Add", "test_left_out TestFlaky"]);
+}
+
+#[test]
+fn tests_that_collide_give_no_kill() {
+    for folder in ["os.Getenv(\"SCRATCH\")", "\".\""] {
+        let tests = format!(
+            "func TestLock(t *testing.T) {{ Add(1, 1); lock := {folder} + \"/lock\"; if os.Mkdir(lock, 0o700) != nil {{ t.FailNow() }}\n\
+             time.Sleep(50 * time.Millisecond); os.Remove(lock) }}"
+        );
+        branch("func Add(a, b int) int { return a + b + a + b }", &tests)
+            .run("mutate --base main --jobs 2")
+            .finds(1, &["survived Add"; 4]);
+    }
+}
