@@ -106,7 +106,7 @@ fn calls_itself(call: Node<'_>, function: &Declaration<'_>, file: &Syntax) -> bo
     let Some(name) = function.name.map(|name| file.text(name)) else { return false };
     match file.field(call, "function").strip_suffix(name) {
         None => false,
-        Some("") => function.node.kind() == "function_declaration",
+        Some("") => function.node.kind() == "function_declaration" && !Go.locals(function, file).contains(name),
         Some(qualifier) => {
             let receiver = parameter_names(function.node, "receiver").pop();
             receiver.is_some_and(|receiver| qualifier.strip_suffix('.') == Some(file.text(receiver)))

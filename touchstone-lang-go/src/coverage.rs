@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use touchstone_core::language::{Coverage, CoverageImport, Files, Node, Region};
+use touchstone_core::language::{Coverage, CoverageImport, Files, Node, Position, Region, Syntax, position};
 use touchstone_core::{Error, Result};
 
 use crate::Go;
@@ -18,8 +18,11 @@ impl CoverageImport for Go {
         })
     }
 
-    fn has_statements(&self, function: Node<'_>) -> bool {
-        function.child_by_field_name("body").is_some_and(|body| !statements(body).is_empty())
+    fn body_start(&self, function: Node<'_>, _: &Syntax) -> Option<Position> {
+        function
+            .child_by_field_name("body")
+            .filter(|body| !statements(*body).is_empty())
+            .map(|body| position(body.start_position()))
     }
 }
 

@@ -77,3 +77,17 @@ fn a_test_that_flips_is_left_out() {
     let repo = Repo::new(&[("flaky_test.go", flaky)]);
     repo.stage(&[ADD, ADD_TEST]).run("check --staged").finds(0, &["test_left_out TestFlaky"]);
 }
+
+#[test]
+fn a_test_that_was_red_before_it_moved_is_still_left_out() {
+    let repo = Repo::new(&[("a/a_test.go", "func TestRed(t *testing.T) { t.Fail() }")]);
+    repo.git("mv a b");
+    repo.run("check --staged").finds(0, &["test_left_out TestRed"]);
+}
+
+#[test]
+fn a_test_that_minds_the_probes_still_counts() {
+    let code = "type P struct{ X, Y int }\nfunc NewP(x int) *P { p := &P{X: x}; p.Y = x * 2; return p }";
+    let test = "func TestNew(t *testing.T) { if testing.AllocsPerRun(9, func() { NewP(1) }) != 0 { t.Fail() } }";
+    Repo::new(&[]).stage(&[("a.go", code), ("a_test.go", test)]).run("check --staged").finds(0, &[]);
+}

@@ -116,3 +116,9 @@ fn the_doctor_names_the_fix() {
         .exits(2)
         .says("Install `no-such-launcher`");
 }
+
+#[test]
+fn an_importer_without_tests_has_to_build() {
+    let repo = Repo::new(&[ADD, ("cmd/main.go", "import \"example.com/m\"\nfunc main() { m.Add(1, 2) }")]);
+    repo.stage(&[("add.go", "func Add(a int) {}")]).run("check --staged").exits(4).says("too many arguments");
+}

@@ -28,8 +28,9 @@ fn a_partly_staged_file_is_measured_as_staged() {
 
 #[test]
 fn an_untracked_or_ignored_test_does_not_help_the_staged_tree() {
-    let repo = Repo::new(&[(".gitignore", "local_test.go\n")]);
+    let repo = Repo::new(&[(".gitignore", "local_test.go\nscratch/\n")]);
     repo.stage(&[ADD]).write(&[ADD_TEST, ("local_test.go", "func TestLocal(t *testing.T) { Add(1, 1) }")]);
+    repo.write(&[("scratch/a_test.go", "import \"example.com/m\"\nfunc TestLocal(t *testing.T) { m.Add(1, 1) }")]);
     repo.run("check --staged").finds(1, &["needs_tests Add"]);
 }
 
@@ -145,4 +146,32 @@ fn tests_get_no_way_into_the_users_repository() {
     repo.script(".git/hooks/pre-commit", &format!("exec {} check --staged", env!("CARGO_BIN_EXE_touchstone")));
     assert!(repo.git("commit --all --message=Hooked").contains("crap: pass"));
     assert_eq!((repo.git("status --porcelain"), repo.read(".env")), (String::new(), "secret".to_owned()));
+}
+
+#[test]
+fn a_mutant_cannot_reach_a_large_ignored_folder() {
+    let repo = Repo::new(&[(".gitignore", "data/\n")]);
+    let code = "func Clean(name string) { if strings.HasSuffix(name, \".tmp\") { os.Remove(name) } }";
+    repo.write(&[
+        ("a.go", code),
+        ("a_test.go", "func TestClean(t *testing.T) { Clean(\"data/kept\") }"),
+        ("data/kept", ""),
+    ]);
+    std::fs::File::create(repo.root.join("data/large")).unwrap().set_len(70 << 20).unwrap();
+    repo.run("mutate").exits(1);
+    assert!(repo.root.join("data/kept").exists());
+}
+
+#[test]
+fn a_line_is_changed_by_its_meaning_and_not_by_its_spelling() {
+    let base = "func F(a, b int) int {\n\tn := a - b\n\tif n > 9 {\n\t\tn -= 5\n\t}\n\tn *= 2\n\treturn n\n}";
+    let repo = Repo::new(&[("a.go", base)]);
+    let mutated_lines = |code: String| {
+        let mut lines = repo.write(&[("a.go", &code)]).run("mutate --list").rows("mutants", "line");
+        lines.dedup();
+        lines
+    };
+    assert_eq!(mutated_lines(base.replace("\t}\n\tn *= 2", "\t\tn *= 2\n\t}")), ["6"]);
+    assert_eq!(mutated_lines(base.replace("a, b", "b, a")), ["3"]);
+    assert_eq!(mutated_lines(base.replace("\tn ", "\tsum ").replace(" n", " sum").replace("*= 2", "*= 3")), ["7"]);
 }

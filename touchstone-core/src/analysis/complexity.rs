@@ -25,6 +25,7 @@ pub fn count(rules: &dyn Complexity, function: &Declaration<'_>, file: &Syntax) 
         if let Some(decision) = rules.decision(step, function, file) {
             let (branch, cost) = match decision {
                 Decision::Branch(keyword) => (Some(keyword), 1 + nesting),
+                Decision::Filter(keyword) => (Some(keyword), 1),
                 Decision::ElseIf => (Some("else if"), 1),
                 Decision::Else | Decision::Jump => (None, 1),
                 Decision::Switch => (None, 1 + nesting),

@@ -111,12 +111,23 @@ impl<'a> Matching<'a> {
             return None;
         }
         let (numbers, new_lines) = lines(part, &unrenamed);
-        let added = |renames| -> BTreeSet<u32> {
+        let added = |renames: &HashMap<u64, u64>| -> BTreeSet<u32> {
             let edits = capture_diff_slices(Algorithm::Patience, &lines(old, renames).1, &new_lines);
             let added = edits.iter().filter(|edit| !matches!(edit, DiffOp::Equal { .. })).flat_map(DiffOp::new_range);
             added.map(|index| numbers[index]).collect()
         };
-        Some(&added(&self.renames) & &added(&unrenamed))
+        let (old_names, new_names) = (variables(old), variables(part));
+        let mut renames = self.renames.clone();
+        let pairs = old_names.iter().copied().zip(new_names.iter().copied());
+        renames.extend(pairs.clone().filter(|(old, new)| !new_names.contains(old) && !old_names.contains(new)));
+        // Parameters that trade places change the meaning of each line that uses them.
+        let is_parameter = |name: &u64| part.words.iter().any(|word| word.hash == *name && word.line == part.line);
+        let is_traded =
+            |&(old, new): &(u64, u64)| old != new && is_parameter(&new) && pairs.clone().any(|pair| pair == (new, old));
+        let traded: Vec<u64> = pairs.clone().filter(is_traded).map(|(_, new)| new).collect();
+        let mut changed = &added(&renames) & &added(&unrenamed);
+        changed.extend(part.words.iter().filter(|word| traded.contains(&word.hash)).map(|word| word.line));
+        Some(changed)
     }
 }
 
@@ -137,8 +148,18 @@ fn shape(part: &Part, renames: &HashMap<u64, u64>) -> u64 {
 /// The number and the hash of each line that has code on it.
 fn lines(part: &Part, renames: &HashMap<u64, u64>) -> (Vec<u32>, Vec<u64>) {
     let text: Vec<&Word> = part.words.iter().filter(|word| word.kind != WordKind::Structure).collect();
-    let hashed = |line: &[&Word]| hash_of(line.iter().map(|word| renamed(word, renames)).collect::<Vec<_>>());
+    let hashed =
+        |line: &[&Word]| hash_of((line[0].depth, line.iter().map(|word| renamed(word, renames)).collect::<Vec<_>>()));
     text.chunk_by(|a, b| a.line == b.line).map(|line| (line[0].line, hashed(line))).unzip()
+}
+
+/// The names of its variables, in the order in which they first appear.
+fn variables(part: &Part) -> Vec<u64> {
+    let mut names = Vec::new();
+    for word in &part.words {
+        names.extend((word.kind == WordKind::Local(names.len() as u16)).then_some(word.hash));
+    }
+    names
 }
 
 fn word_pairs(part: &Part) -> HashSet<u64> {

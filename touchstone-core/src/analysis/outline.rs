@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::complexity::{Counts, count};
-use crate::language::{Broken, Declaration, Language, Position, Role, Syntax, Token, line_of, walk};
+use crate::language::{Broken, Declaration, Language, Position, Role, Syntax, Token, line_of, position, walk};
 
 pub struct Outline {
     pub path: String,
@@ -25,7 +25,10 @@ pub struct Part {
     /// A hash of the words alone, so it holds across formatting, comments and versions of the grammar.
     pub code: String,
     pub counts: Counts,
-    pub has_statements: bool,
+    /// The line of its name.
+    pub line: u32,
+    /// `None` where there is nothing to run.
+    pub body_start: Option<Position>,
     /// The hash of its own name.
     pub name: Option<u64>,
     /// Empty unless the outline was made for comparing.
@@ -36,6 +39,8 @@ pub struct Part {
 pub struct Word {
     pub hash: u64,
     pub line: u32,
+    /// How many blocks that opened on an earlier line it is in.
+    pub depth: u16,
     pub kind: WordKind,
 }
 
@@ -84,12 +89,16 @@ impl Outline {
 fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &Syntax, for_comparing: bool) -> Part {
     let rules = language.complexity();
     let locals = if for_comparing { rules.locals(declaration, file) } else { Default::default() };
-    let mut numbers = HashMap::new();
+    let (mut numbers, mut wrappers) = (HashMap::new(), Vec::new());
     let (mut words, mut spelling) = (Vec::new(), Vec::new());
     walk(declaration.node, |step| {
         let token = rules.token(step);
-        if token == Token::Layout {
-            return false;
+        while wrappers.last().is_some_and(|&end| end <= step.node.start_byte()) {
+            wrappers.pop();
+        }
+        wrappers.extend((token == Token::Wrapper).then(|| step.node.end_byte()));
+        if matches!(token, Token::Layout | Token::Wrapper) {
+            return token == Token::Wrapper;
         }
         let is_word = token != Token::Other || step.node.child_count() == 0;
         let bytes = &file.source[step.node.byte_range()];
@@ -98,18 +107,21 @@ fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &S
         }
         if for_comparing {
             let (hash, kind) = match token {
-                _ if !is_word => (hash_of((step.kind, step.ancestors.len())), WordKind::Structure),
+                _ if !is_word => (hash_of((step.kind, step.ancestors.len() - wrappers.len())), WordKind::Structure),
                 Token::Variable if locals.contains(file.text(step.node)) => {
                     let next = numbers.len() as u16;
                     (hash_of(bytes), WordKind::Local(*numbers.entry(bytes).or_insert(next)))
                 }
                 _ => (hash_of(bytes), WordKind::Text),
             };
-            words.push(Word { hash, line: line_of(step.node), kind });
+            let line = line_of(step.node);
+            let earlier = step.ancestors.iter().filter(|outer| line_of(**outer) < line);
+            let depth = earlier.filter(|outer| rules.is_block(**outer)).count() as u16;
+            words.push(Word { hash, line, depth, kind });
         }
         !is_word
     });
-    let position = |point: tree_sitter::Point| (point.row as u32 + 1, point.column as u32 + 1);
+
     let is_function = declaration.role != Role::Other;
     Part {
         symbol: declaration.symbol.clone(),
@@ -119,7 +131,8 @@ fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &S
         end: position(declaration.node.end_position()),
         code: blake3::hash(&spelling).to_hex()[..16].to_owned(),
         counts: if is_function { count(rules, declaration, file) } else { Counts::default() },
-        has_statements: is_function && language.coverage().has_statements(declaration.node),
+        line: line_of(declaration.name.unwrap_or(declaration.node)),
+        body_start: is_function.then(|| language.coverage().body_start(declaration.node, file)).flatten(),
         name: declaration.name.map(|name| hash_of(&file.source[name.byte_range()])),
         words,
     }

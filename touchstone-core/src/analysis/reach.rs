@@ -34,7 +34,7 @@ enum Searched {
 pub struct Graph<'a> {
     language: &'a dyn Language,
     tree: &'a Tree,
-    pub resolver: Box<dyn Resolver>,
+    pub resolver: Box<dyn Resolver + 'a>,
     entry_points: GlobSet,
     /// Sorted.
     paths: Vec<&'a str>,
@@ -49,6 +49,7 @@ impl<'a> Graph<'a> {
     pub fn new(language: &'a dyn Language, tree: &'a Tree, settings: &LanguageSettings) -> Result<Self> {
         let holds_code = |path: &&str| {
             matches!(language.classify(path), Some(FileClass::Source | FileClass::Test | FileClass::Support))
+                || language.reachability().names_code(path)
         };
         Ok(Self {
             language,
@@ -125,7 +126,7 @@ impl<'a> Graph<'a> {
         let name = definition.name.clone();
         let mut references: Vec<_> = facts.references.iter().filter(|r| r.from == Some(id.1)).cloned().collect();
         references.push(bare(&name));
-        let (from, is_type) = (facts.header(), definition.kind == DefinitionKind::Type);
+        let (from, is_type) = (facts.header(), matches!(definition.kind, DefinitionKind::Class | DefinitionKind::Link));
         self.load_targets(&from, &references)?;
         let mut found: Vec<Id> = references.iter().flat_map(|reference| self.targets(&from, reference)).collect();
         for (&file, facts) in self.facts.iter().filter(|_| is_type) {
@@ -135,7 +136,7 @@ impl<'a> Graph<'a> {
         Ok(found)
     }
 
-    fn owners(&self, id: Id) -> Vec<Id> {
+    pub fn owners(&self, id: Id) -> Vec<Id> {
         let (facts, definition) = self.get(id);
         definition.owner.as_ref().map_or(Vec::new(), |owner| self.targets(facts, &bare(owner)))
     }
@@ -170,7 +171,12 @@ impl<'a> Graph<'a> {
 
     fn reached(&mut self, id: Id) -> Result<Life> {
         loop {
-            let (life, unsure) = self.walk_back(id);
+            let (mut life, unsure, passed) = self.walk_back(id);
+            for &id in passed.iter().filter(|_| unsure.is_empty()) {
+                if self.resolver.spares(self.get(id).0, self.get(id).1)? {
+                    life = Life::Alive;
+                }
+            }
             if life == Life::Alive || unsure.is_empty() {
                 self.known.insert(id, life);
                 return Ok(life);
@@ -183,15 +189,16 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// The life that the loaded files prove, and the definitions on the way whose callers may not all be loaded.
-    fn walk_back(&self, start: Id) -> (Life, Vec<Id>) {
+    /// The life that the loaded files prove. Short of `Alive`, also the definitions on the way whose callers may not
+    /// all be loaded, and then all that were on the way.
+    fn walk_back(&self, start: Id) -> (Life, Vec<Id>, HashSet<Id>) {
         let (mut life, mut unsure) = (Life::Dead, Vec::new());
         let (mut queue, mut seen) = (VecDeque::from([start]), HashSet::from([start]));
         while let Some(id) = queue.pop_front() {
             let standing = self.standing(id);
             match self.known.get(&id) {
-                _ if standing == Standing::Root => return (Life::Alive, Vec::new()),
-                Some(Life::Alive) => return (Life::Alive, Vec::new()),
+                _ if standing == Standing::Root => return (Life::Alive, Vec::new(), HashSet::new()),
+                Some(Life::Alive) => return (Life::Alive, Vec::new(), HashSet::new()),
                 Some(&known) => {
                     life = life.max(known);
                     continue;
@@ -202,7 +209,7 @@ impl<'a> Graph<'a> {
             if standing != Standing::Referenced {
                 let owners = self.owners(id);
                 match (owners.is_empty(), is_complete) {
-                    (true, true) => return (Life::Alive, Vec::new()),
+                    (true, true) => return (Life::Alive, Vec::new(), HashSet::new()),
                     (true, false) => unsure.push(id),
                     _ => queue.extend(owners.into_iter().filter(|&owner| seen.insert(owner))),
                 }
@@ -212,12 +219,12 @@ impl<'a> Graph<'a> {
             for (file, from) in self.callers(id) {
                 match from {
                     _ if self.language.classify(self.paths[file]) == Some(FileClass::Test) => life = Life::TestsOnly,
-                    None => return (Life::Alive, Vec::new()),
+                    None => return (Life::Alive, Vec::new(), HashSet::new()),
                     Some(index) => queue.extend(seen.insert((file, index)).then_some((file, index))),
                 }
             }
         }
-        (life, unsure)
+        (life, unsure, seen)
     }
 
     fn callers(&self, id: Id) -> impl Iterator<Item = (usize, Option<usize>)> {

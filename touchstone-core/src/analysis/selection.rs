@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::host::tree::Tree;
+use crate::language::text::has_generated_header;
 use crate::language::{FileClass, Files, Language, within};
 use crate::policy::Exemptions;
 use crate::{NotMeasured, Result, SkipReason};
 
 /// Source that no gate can measure unless a language claims it. Docs, settings, SQL and shell are not source.
 const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs vue svelte astro rs java kt scala groovy cs fs vb \
-    swift rb ex erl clj cljs dart lua c cc cpp cxx m mm hs ml jl zig nim cr elm pl pm sol py php";
+    swift rb ex erl clj cljs dart lua c cc cpp cxx m mm hs ml jl zig nim cr elm pl pm sol php";
 const VENDOR_FOLDERS: [&str; 3] = ["vendor", "node_modules", "third_party"];
 const FIXTURE_FOLDERS: [&str; 2] = ["testdata", "fixtures"];
 
@@ -22,6 +23,8 @@ pub struct LanguageFiles {
     pub old: Vec<String>,
     /// Everything added, changed or removed that the language's tests might notice.
     pub touched: BTreeSet<String>,
+    /// Changed or removed files that are not code and may name some.
+    pub naming: Vec<String>,
 }
 
 pub struct Selection {
@@ -65,7 +68,7 @@ impl Selector<'_> {
             }
         }
         for path in added.iter().chain(&removed).filter(|path| self.wants(path)) {
-            if let Some((index, _)) = self.classify(path) {
+            if let Some((index, _)) = self.classify(path).filter(|(_, class)| *class != FileClass::Residue) {
                 by_language[index].touched.insert((*path).to_owned());
             }
         }
@@ -87,6 +90,11 @@ impl Selector<'_> {
             let path = shown.unwrap_or(path);
             let is_news = |reason: &SkipReason| *reason == SkipReason::UnsupportedLanguage || !base.contains(path);
             not_measured.extend(reason.filter(is_news).map(|reason| NotMeasured { path: path.to_owned(), reason }));
+        }
+        // A template or a setting may hold the last mention of some code.
+        for (language, files) in self.languages.iter().zip(&mut by_language) {
+            let naming = removed.iter().filter(|path| language.reachability().names_code(path));
+            files.naming.extend(naming.map(|path| (*path).to_owned()));
         }
         Ok(Selection { by_language, not_measured })
     }
@@ -115,11 +123,6 @@ fn foreign(tree: &Tree, base: &Tree, path: &str) -> Result<Option<SkipReason>> {
     let generated =
         skip_reason(tree, base, path, |source| has_generated_header(source).then_some(SkipReason::Generated));
     Ok(generated?.or(Some(SkipReason::UnsupportedLanguage)))
-}
-
-fn has_generated_header(source: &[u8]) -> bool {
-    let header = String::from_utf8_lossy(&source[..source.len().min(1024)]).to_lowercase();
-    header.contains("@generated") || (header.contains("generated") && header.contains("do not edit"))
 }
 
 fn is_foreign_source(path: &str) -> bool {

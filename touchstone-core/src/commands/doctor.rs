@@ -66,7 +66,7 @@ impl Touchstone {
 
 fn try_tests(lab: &Lab<'_>, index: usize) -> Result<String> {
     let bed = lab.testbed(index)?;
-    let outcomes = bed.run(&bed.project.suites(), &[])?.outcomes;
+    let outcomes = bed.run(&bed.project.suites(), &[], false)?.outcomes;
     outcomes.iter().try_for_each(|(suite, outcome)| require_results(suite, outcome))?;
     require_a_test(outcomes.iter())?;
     let failed: Vec<&str> = outcomes.values().flat_map(|o| o.failed()).map(|test| test.name.as_str()).collect();

@@ -32,7 +32,7 @@ impl Touchstone {
                 outline.parts.into_iter().filter(|part| part.role != Role::Other).map(|part| FunctionMetrics {
                     path: path.clone(),
                     name: part.symbol,
-                    line: part.start.0,
+                    line: part.line,
                     cyclomatic: part.counts.cyclomatic,
                     cognitive: part.counts.cognitive,
                 });

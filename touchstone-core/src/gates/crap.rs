@@ -25,18 +25,15 @@ pub struct Covered {
 
 impl Covered {
     pub fn of(coverage: &Coverage, path: &str, function: &Part) -> Self {
-        let mut regions = coverage.between(path, (function.start.0, 0), function.end);
-        regions.retain(|(region, _)| region.end >= function.start);
+        let Some(start) = function.body_start else { return Self { share: 1.0, missed: Vec::new() } };
+        let mut regions = coverage.between(path, (start.0, 0), function.end);
+        regions.retain(|(region, _)| region.end >= start);
         let statements = |ran| regions.iter().filter(|r| r.1 == ran).map(|r| f64::from(r.0.statements)).sum::<f64>();
-        if regions.is_empty() && function.has_statements {
+        if regions.is_empty() {
             // Absent is not covered.
-            return Self {
-                share: 0.0,
-                missed: vec![Region { start: function.start, end: function.end, statements: 1 }],
-            };
+            return Self { share: 0.0, missed: vec![Region { start, end: function.end, statements: 1 }] };
         }
-        let share =
-            if regions.is_empty() { 1.0 } else { statements(true).abs() / (statements(true) + statements(false)) };
+        let share = statements(true).abs() / (statements(true) + statements(false));
         Self { share, missed: regions.iter().filter(|(_, ran)| !ran).map(|(region, _)| *region).collect() }
     }
 

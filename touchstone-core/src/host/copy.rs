@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::git::{Git, succeed};
 use super::tree::Tree;
 use super::{ignored, lock_file};
-use crate::language::Language;
+use crate::language::{Language, file_name_of, joined};
 use crate::model::short_id;
 use crate::{Error, Result};
 
@@ -32,12 +32,14 @@ pub struct PrivateCopy {
     pub root: PathBuf,
     slot: PathBuf,
     git: Git,
+    /// The ignored paths that are linked instead of copied.
+    linked: Vec<String>,
     _lock: File,
 }
 
 impl PrivateCopy {
     /// Takes the first of this repository's copies that no other run is using.
-    pub fn lease(git: &Git) -> Result<Self> {
+    pub fn lease(git: &Git, linked: &[String]) -> Result<Self> {
         let copies = cache_folder()?.join("copies");
         let repository = short_id(&[&git.common_dir.to_string_lossy()]);
         for number in 0.. {
@@ -55,21 +57,30 @@ impl PrivateCopy {
             let name = git.main_checkout().map_or(git.root.clone(), |main| main.root);
             let root = slot.join("a/b").join(name.file_name().unwrap_or("tree".as_ref()));
             let root = fs::create_dir_all(&root).and_then(|()| root.canonicalize()).map_err(Error::file(&root))?;
-            return Ok(Self { root, slot, git: git.clone(), _lock: lock });
+            return Ok(Self {
+                root,
+                slot,
+                git: git.clone(),
+                linked: linked.iter().map(|path| joined("", path)).collect(),
+                _lock: lock,
+            });
         }
         unreachable!("the numbers do not run out")
     }
 
     /// Makes the copy equal to `tree` plus the user's ignored files, touching only what differs.
     pub fn update(&self, tree: &Tree, languages: &[Box<dyn Language>]) -> Result<()> {
-        let checkouts: Vec<Git> = [Some(self.git.clone()), self.git.main_checkout()].into_iter().flatten().collect();
+        let checkouts = self.git.checkouts();
         let (checked_out, extras) = rayon::join(
             || check_out(&self.git, &checkouts, tree, &self.root),
             || ignored::list(&checkouts, tree, languages),
         );
         let extras = checked_out.and(extras)?;
         remove_strays(&self.git, &self.root, extras.keys())?;
-        extras.iter().try_for_each(|(path, original)| ignored::provide(original, &self.root.join(path)))?;
+        for (path, original) in &extras {
+            let is_linked = self.linked.contains(path) || file_name_of(path) == "node_modules";
+            ignored::provide(original, &self.root, path, is_linked, languages)?;
+        }
         for language in languages {
             for path in language.runner().outside_paths(tree)? {
                 self.link_outside(&path, &checkouts)?;
@@ -96,9 +107,11 @@ impl PrivateCopy {
         fs::write(&stamp, "now").and_then(|()| stamp.metadata()?.modified()).map_err(Error::file(&stamp))
     }
 
-    /// Whether anything was written, added or removed after that moment.
+    /// Whether anything was written, added or removed after that moment. Dependencies are too many to watch.
     pub fn touched_since(&self, moment: SystemTime) -> bool {
-        let entries = WalkDir::new(&self.root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+        let entries = WalkDir::new(&self.root)
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "vendor");
         entries.into_iter().any(|entry| {
             entry
                 .and_then(|entry| entry.metadata())
@@ -107,6 +120,13 @@ impl PrivateCopy {
                 .is_none_or(|at| at > moment)
         })
     }
+}
+
+/// A folder beside the copies, which is pruned like an idle one.
+pub(super) fn shared_folder(name: &str) -> Result<PathBuf> {
+    let folder = cache_folder()?.join("copies").join(name);
+    let _ = lock_file(&folder.with_extension("lock"))?.set_modified(SystemTime::now());
+    Ok(folder)
 }
 
 fn cache_folder() -> Result<PathBuf> {

@@ -140,6 +140,11 @@ impl Git {
         })
     }
 
+    /// This worktree, then the main one if that is another.
+    pub fn checkouts(&self) -> Vec<Self> {
+        [self.clone()].into_iter().chain(self.main_checkout()).collect()
+    }
+
     /// Writes the index as a tree, first adding the working files if asked. It works on a copy of the index.
     pub fn snapshot(&self, with_working_files: bool) -> Result<String> {
         let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;

@@ -12,9 +12,12 @@ use super::tree::Tree;
 use crate::language::{FileClass, Language};
 use crate::{Error, Result};
 
-/// Anything smaller is copied, so that a test which writes to it cannot touch the user's own. The rest is linked.
-const COPIED_FILES: usize = 2000;
-const COPIED_BYTES: u64 = 64 << 20;
+/// A mutant may delete or overwrite anything that a test can see, so ignored files are copied and not linked.
+/// Past these bounds that costs too much, and they are left out.
+const COPIED_FILES: usize = 30_000;
+const COPIED_BYTES: u64 = 1 << 30;
+/// How far to look for a checkout inside an ignored folder.
+const LOOKED_AT: usize = 2000;
 
 /// Each ignored file or folder, with the first checkout's original of it.
 pub fn list(checkouts: &[Git], tree: &Tree, languages: &[Box<dyn Language>]) -> Result<BTreeMap<String, PathBuf>> {
@@ -23,11 +26,10 @@ pub fn list(checkouts: &[Git], tree: &Tree, languages: &[Box<dyn Language>]) -> 
         let listing = git.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
         for entry in entries(&listing) {
             let path = entry.trim_end_matches('/');
-            // A test that is not in the tree must not help the tree to pass.
-            let is_test = languages.iter().any(|language| language.classify(path) == Some(FileClass::Test));
+
             let provided = Path::new(path).ancestors().any(|above| found.contains_key(&*above.to_string_lossy()));
             let original = git.root.join(path);
-            if !is_test && !provided && !tree.contains(path) && !holds_a_checkout(&original) {
+            if !is_unwanted(path, languages) && !provided && !tree.contains(path) && !holds_a_checkout(&original) {
                 found.insert(path.to_owned(), original);
             }
         }
@@ -35,21 +37,38 @@ pub fn list(checkouts: &[Git], tree: &Tree, languages: &[Box<dyn Language>]) -> 
     Ok(found)
 }
 
+/// A test that is not in the tree must not help the tree to pass.
+fn is_unwanted(path: &str, languages: &[Box<dyn Language>]) -> bool {
+    languages.iter().any(|language| matches!(language.classify(path), Some(FileClass::Test | FileClass::Residue)))
+}
+
 /// Linked worktrees are often kept in an ignored folder, and are no input to the tests.
 fn holds_a_checkout(original: &Path) -> bool {
-    let mut near =
-        WalkDir::new(original).follow_root_links(false).max_depth(3).into_iter().flatten().take(COPIED_FILES);
+    let mut near = WalkDir::new(original).follow_root_links(false).max_depth(3).into_iter().flatten().take(LOOKED_AT);
     near.any(|entry| entry.file_name() == ".git" && entry.file_type().is_file())
 }
 
-pub fn provide(original: &Path, copy: &Path) -> Result<()> {
-    let walk = WalkDir::new(original).follow_root_links(false).into_iter().flatten();
-    let inside: Vec<_> = walk.take(COPIED_FILES + 1).collect();
-    let bytes: u64 = inside.iter().filter_map(|entry| entry.metadata().ok()).map(|data| data.len()).sum();
-    let provided = fs::create_dir_all(copy.parent().unwrap_or(copy)).and_then(|()| {
-        if inside.len() > COPIED_FILES || bytes > COPIED_BYTES { link(original, copy) } else { mirror(original, copy) }
+pub fn provide(
+    original: &Path,
+    root: &Path,
+    path: &str,
+    is_linked: bool,
+    languages: &[Box<dyn Language>],
+) -> Result<()> {
+    let (copy, mut bytes) = (root.join(path), 0);
+    let is_too_large = |(count, entry): (usize, walkdir::DirEntry)| {
+        bytes += entry.metadata().map_or(0, |data| data.len());
+        count > COPIED_FILES || bytes > COPIED_BYTES
+    };
+    let inside = WalkDir::new(original).follow_root_links(false).into_iter().flatten();
+    let is_wanted =
+        |inner: &Path| !inner.strip_prefix(root).is_ok_and(|inner| is_unwanted(&inner.to_string_lossy(), languages));
+    let provided = fs::create_dir_all(copy.parent().unwrap_or(root)).and_then(|()| match is_linked {
+        true => link(original, &copy),
+        false if inside.enumerate().any(is_too_large) => remove(&copy),
+        false => mirror(original, &copy, &is_wanted),
     });
-    provided.map_err(Error::file(copy))
+    provided.map_err(Error::file(&copy))
 }
 
 fn link(target: &Path, copy: &Path) -> io::Result<()> {
@@ -60,9 +79,9 @@ fn link(target: &Path, copy: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, copy)
 }
 
-fn mirror(original: &Path, copy: &Path) -> io::Result<()> {
+fn mirror(original: &Path, copy: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> io::Result<()> {
     // Another program may remove its own temporary file at any moment.
-    let Ok(wanted) = original.symlink_metadata() else { return remove(copy) };
+    let Some(wanted) = original.symlink_metadata().ok().filter(|_| is_wanted(copy)) else { return remove(copy) };
     let present = copy.symlink_metadata().ok();
     if wanted.is_symlink() {
         return link(&fs::read_link(original)?, copy);
@@ -74,7 +93,7 @@ fn mirror(original: &Path, copy: &Path) -> io::Result<()> {
         }
         let names = |folder| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let names: std::collections::BTreeSet<_> = names(original).chain(names(copy)).collect();
-        return names.iter().try_for_each(|name| mirror(&original.join(name), &copy.join(name)));
+        return names.iter().try_for_each(|name| mirror(&original.join(name), &copy.join(name), is_wanted));
     }
     let stamp = |data: &fs::Metadata| (data.is_file(), data.len(), data.modified().ok());
     if present.is_some_and(|data| stamp(&data) == stamp(&wanted)) {

@@ -9,6 +9,7 @@ pub mod process;
 pub mod progress;
 mod reaper;
 pub mod records;
+pub mod server;
 pub mod tree;
 mod watchdog;
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
@@ -13,7 +13,8 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 
 use super::progress::Cancel;
 use super::reaper::Reaper;
-use super::watchdog;
+pub use super::server::{Fork, Server};
+use super::watchdog::{self, TICK, Watched};
 use crate::language::Worker;
 use crate::{Error, Result};
 
@@ -57,7 +58,7 @@ pub struct Finished {
     pub status: ExitStatus,
     pub exceeded: Option<Limit>,
     pub elapsed: Duration,
-    output: File,
+    pub(super) output: File,
 }
 
 impl Finished {
@@ -79,7 +80,7 @@ impl Finished {
 
 /// The processes and the scratch folder of one call.
 pub struct Processes {
-    cancel: Cancel,
+    pub(super) cancel: Cancel,
     scratch: PathBuf,
     reaper: Mutex<Reaper>,
     names: AtomicUsize,
@@ -101,6 +102,11 @@ impl Processes {
         self.scratch.join(format!("{}-{name}", self.names.fetch_add(1, Relaxed)))
     }
 
+    /// A folder that outlasts the call, for a language's own caches.
+    pub fn cache_folder(&self, name: &str) -> Result<PathBuf> {
+        super::copy::shared_folder(name)
+    }
+
     pub(crate) fn worker(&self, number: usize) -> Result<Worker> {
         let temp = self.scratch.join(number.to_string());
         std::fs::create_dir_all(&temp).map_err(Error::file(&temp))?;
@@ -114,23 +120,13 @@ impl Processes {
     }
 
     pub fn run_tests(&self, command: &mut Command, worker: &Worker, limits: Limits) -> Result<Finished> {
-        self.run(command.env("TOUCHSTONE_WORKER", worker.number.to_string()).env("TMPDIR", &worker.temp), limits)
+        self.run(worker.enter(command), limits)
     }
 
     pub fn run(&self, command: &mut Command, limits: Limits) -> Result<Finished> {
-        self.cancel.check()?;
-        // A file, unlike a pipe, cannot be held open against us by a child that outlives the test.
-        let output = tempfile::tempfile_in(&self.scratch).map_err(Error::file(&self.scratch))?;
-        let shared = || output.try_clone().map_err(Error::file(&self.scratch));
-        command.stdin(Stdio::null()).stdout(shared()?).stderr(shared()?).process_group(0);
-        for name in GIT_LOCATION {
-            command.env_remove(name);
-        }
         let started = Instant::now();
-        let mut child = command.spawn().map_err(|cause| not_started(command, &cause))?;
+        let (mut child, output) = self.spawn(command)?;
         let (group, pid) = (child.id(), Pid::from_child(&child));
-        let reaper = || self.reaper.lock().unwrap_or_else(PoisonError::into_inner);
-        reaper().watch(group);
         let (alive, done) = mpsc::channel::<()>();
         let watched = std::thread::scope(|scope| {
             scope.spawn(move || {
@@ -139,20 +135,51 @@ impl Processes {
                 let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), exited));
                 drop(alive);
             });
-            let watched = watchdog::watch(group, &output, &limits, &self.cancel, &done);
-            let _ = kill_process_group(pid, Signal::KILL);
-            let _ = rustix::process::kill_process(pid, Signal::KILL);
+            let has_ended = || done.recv_timeout(TICK) != Err(mpsc::RecvTimeoutError::Timeout);
+            let watched = watchdog::watch(group, &output, &limits, &self.cancel, has_ended);
+            self.end(group);
             watched
         });
         let elapsed = started.elapsed();
-        reaper().forget(group);
         let status = child.wait().map_err(|cause| not_started(command, &cause))?;
         self.cancel.check()?;
+        self.note_peaks(&limits, &watched, &output);
+        Ok(Finished { status, exceeded: watched.exceeded, elapsed, output })
+    }
+
+    /// Also gives the file that the process writes to.
+    pub(super) fn spawn(&self, command: &mut Command) -> Result<(Child, File)> {
+        self.cancel.check()?;
+        // A file, unlike a pipe, cannot be held open against us by a child that outlives the test.
+        let output = tempfile::tempfile_in(&self.scratch).map_err(Error::file(&self.scratch))?;
+        let shared = || output.try_clone().map_err(Error::file(&self.scratch));
+        command.stdin(Stdio::null()).stdout(shared()?).stderr(shared()?).process_group(0);
+        for name in GIT_LOCATION {
+            command.env_remove(name);
+        }
+        let child = command.spawn().map_err(|cause| not_started(command, &cause))?;
+        self.adopt(child.id());
+        Ok((child, output))
+    }
+
+    /// Has this group ended even if Touchstone is killed.
+    pub(super) fn adopt(&self, group: u32) {
+        self.reaper.lock().unwrap_or_else(PoisonError::into_inner).watch(group);
+    }
+
+    pub(super) fn end(&self, group: u32) {
+        if let Some(pid) = Pid::from_raw(group as i32).filter(|_| group > 1) {
+            let _ = kill_process_group(pid, Signal::KILL);
+            let _ = rustix::process::kill_process(pid, Signal::KILL);
+        }
+        self.reaper.lock().unwrap_or_else(PoisonError::into_inner).forget(group);
+    }
+
+    pub(super) fn note_peaks(&self, limits: &Limits, watched: &Watched, output: &File) {
         if limits.memory == u64::MAX {
             self.peak_memory.fetch_max(watched.peak_memory, Relaxed);
             self.peak_output.fetch_max(output.metadata().map_or(0, |metadata| metadata.len()), Relaxed);
         }
-        Ok(Finished { status, exceeded: watched.exceeded, elapsed, output })
     }
 }
 

@@ -1,7 +1,6 @@
 //! Holds one running process group to its limits.
 
 use std::fs::File;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -9,7 +8,7 @@ use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use super::process::{Limit, Limits};
 use super::progress::Cancel;
 
-const TICK: Duration = Duration::from_millis(10);
+pub const TICK: Duration = Duration::from_millis(10);
 /// Reading every process's memory is dear, and most runs end before the first reading.
 const MEMORY_TICK: Duration = Duration::from_millis(200);
 /// Numbers that were reused during a reading could make a process its own ancestor.
@@ -20,12 +19,18 @@ pub struct Watched {
     pub peak_memory: u64,
 }
 
-/// Returns when `done` hangs up, the call is cancelled or a limit is passed.
-pub fn watch(group: u32, output: &File, limits: &Limits, cancel: &Cancel, done: &Receiver<()>) -> Watched {
+/// `has_ended` waits for up to a tick. Returns when it says so, the call is cancelled or a limit is passed.
+pub fn watch(
+    group: u32,
+    output: &File,
+    limits: &Limits,
+    cancel: &Cancel,
+    mut has_ended: impl FnMut() -> bool,
+) -> Watched {
     let mut watched = Watched { exceeded: None, peak_memory: 0 };
     let mut started = Instant::now();
     let mut weighed = started;
-    while done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && cancel.check().is_ok() {
+    while !has_ended() && cancel.check().is_ok() {
         let written = output.metadata().map_or(0, |metadata| metadata.len());
         if limits.from_first_output && written == 0 {
             started = Instant::now();

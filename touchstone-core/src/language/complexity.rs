@@ -12,6 +12,11 @@ pub trait Complexity: Sync {
     /// Whether what lies in this node is one level deeper for cognitive complexity.
     fn nests(&self, step: Step<'_, '_>) -> bool;
 
+    /// Whether the node is a braced or indented run of statements.
+    fn is_block(&self, node: Node<'_>) -> bool {
+        node.kind() == "block"
+    }
+
     /// How a node counts when two versions of a declaration are compared.
     fn token(&self, step: Step<'_, '_>) -> Token;
 
@@ -48,6 +53,8 @@ impl Role {
 pub enum Decision {
     /// An `if`, a loop, a conditional expression or a handler, by its keyword.
     Branch(&'static str),
+    /// A condition that adds a path and no depth, such as a comprehension's.
+    Filter(&'static str),
     ElseIf,
     Else,
     /// The head of a many-way choice.
@@ -69,6 +76,8 @@ pub enum Decision {
 pub enum Token {
     /// A comment, or punctuation that a formatter may add or drop.
     Layout,
+    /// Compared by its children alone, such as parentheses that a formatter may add.
+    Wrapper,
     /// Compared as one piece of text, such as a string literal.
     Atom,
     /// A word that may name a local variable.

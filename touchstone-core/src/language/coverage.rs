@@ -1,14 +1,14 @@
 use std::collections::BTreeMap;
 
-use super::{Files, Node};
+use super::{Files, Node, Syntax, position};
 use crate::Result;
 
 pub trait CoverageImport: Sync {
     /// Reads the language's own report, with paths made relative to the repository. `None` for another format.
     fn read(&self, report: &str, files: &dyn Files) -> Option<Result<Coverage>>;
 
-    /// False for a function with nothing to run, such as a stub.
-    fn has_statements(&self, function: Node<'_>) -> bool;
+    /// Where the part of a function starts that runs only when it is called. `None` for a stub with nothing to run.
+    fn body_start(&self, function: Node<'_>, file: &Syntax) -> Option<Position>;
 }
 
 /// A line and a byte column, both counted from 1.
@@ -20,6 +20,16 @@ pub struct Region {
     pub start: Position,
     pub end: Position,
     pub statements: u32,
+}
+
+impl Region {
+    pub fn of_statement(node: Node<'_>) -> Self {
+        Self { start: position(node.start_position()), end: position(node.end_position()), statements: 1 }
+    }
+
+    pub fn of_line(line: u32) -> Self {
+        Self { start: (line, 1), end: (line, u32::MAX), statements: 1 }
+    }
 }
 
 /// Which regions ran, by file.

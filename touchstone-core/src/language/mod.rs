@@ -3,11 +3,15 @@
 mod complexity;
 mod coverage;
 mod mutation;
+pub mod operators;
+pub mod parsing;
+pub mod probe;
 mod reachability;
 mod syntax;
 mod testing;
+pub mod text;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use complexity::*;
 pub use coverage::*;
@@ -17,6 +21,7 @@ pub use syntax::*;
 pub use testing::*;
 
 use crate::Result;
+pub use crate::analysis::coverage::{LineHits, by_path as coverage_by_path};
 pub use crate::policy::config::LanguageSettings;
 
 pub trait Language: Send + Sync {
@@ -47,6 +52,8 @@ pub enum FileClass {
     /// Not measured, but part of the build: a manifest, a lock file, assembly.
     Support,
     Vendored,
+    /// What tools leave behind, such as bytecode. The private copy is better off without it.
+    Residue,
 }
 
 /// The files of one git tree. Paths are relative to the repository's root and use `/`.
@@ -60,6 +67,11 @@ pub trait Files: Sync {
     fn preload(&self, paths: &[&str]) -> Result<()>;
 }
 
+/// A panic in one worker ends the call anyway, so a poisoned lock needs no handling of its own.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The folder that holds `path`; empty for the root.
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -67,6 +79,11 @@ pub fn folder_of(path: &str) -> &str {
 
 pub fn file_name_of(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folder, then each that holds it, up to the root.
+pub fn folders_up(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 
 /// `path` relative to `folder`, when it is that folder or lies in it.

@@ -1,8 +1,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::probe::Overwrite;
 use super::{Outcome, Step, Syntax, Worker};
 use crate::{Operator, Result};
 
@@ -47,20 +49,42 @@ pub struct Mutant {
     pub edit: Edit,
 }
 
+impl Mutant {
+    /// Puts the mutant into a copy, until the result is dropped.
+    pub fn write(&self, root: &Path) -> Result<Overwrite> {
+        Overwrite::new(root, &self.path, &self.edit.apply(&self.source))
+    }
+}
+
 /// Runs tests with one mutant switched on. Mutants are named by their index in the list it was built from.
 pub trait Harness: Sync {
     fn placement(&self, mutant: usize) -> Placement;
 
-    /// Runs tests unmutated, and notes which reach which mutants. `None` is for the whole suite.
-    fn trace(&self, suite: &str, tests: Option<&[String]>, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace>;
+    /// Runs tests unmutated and to their end, and notes which reach which mutants.
+    fn trace(&self, trial: &Trial<'_>) -> Result<Trace>;
 
+    /// Stops at the first failure.
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome>;
 
-    /// Whether, in the runs so far, the mutant's place ran in a process that the harness could not switch it on in.
-    fn escapes(&self, mutant: usize) -> bool;
+    /// Whether all workers can run in the copy that the harness was built in. Otherwise each gets one of its own.
+    fn shares_a_copy(&self) -> bool {
+        false
+    }
 
-    /// Writes the harness's files again, after the copy has been restored.
-    fn reinstall(&self) -> Result<()>;
+    /// Writes the harness's files into the shared copy again, after that has been restored.
+    fn reinstall(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it honours a trial's `backwards` and `with_state`, which make survivors cheaper to confirm.
+    fn sees_state(&self) -> bool {
+        false
+    }
+
+    /// Whether, in the runs so far, the mutant's place ran in a process that the harness could not switch it on in.
+    fn escapes(&self, _mutant: usize) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,21 +101,35 @@ pub struct Trace {
     pub reach: HashMap<usize, Reach>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Reach {
-    Tests(BTreeSet<String>),
-    /// It ran outside any test, so each of them might notice.
-    Everything,
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reach {
+    pub tests: BTreeSet<String>,
+    /// It also ran outside any test, so every test might notice.
+    pub outside_tests: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Trial<'a> {
+    pub root: &'a Path,
     pub suite: &'a str,
     pub switch: Switch,
     /// `None` for the whole suite.
     pub tests: Option<&'a [String]>,
     pub skip: &'a BTreeSet<String>,
     pub worker: &'a Worker,
+    /// A trace is held to the project's own limit instead.
     pub time_limit: Duration,
+    pub backwards: bool,
+    /// Fill in the outcome's `state`.
+    pub with_state: bool,
+}
+
+impl<'a> Trial<'a> {
+    /// The whole suite.
+    pub(crate) fn unmutated(root: &'a Path, suite: &'a str, skip: &'a BTreeSet<String>, worker: &'a Worker) -> Self {
+        let (switch, time_limit) = (Switch::Off, Duration::MAX);
+        Self { root, suite, switch, tests: None, skip, worker, time_limit, backwards: false, with_state: false }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

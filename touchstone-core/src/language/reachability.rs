@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,12 @@ pub trait Reachability: Sync {
     /// What a source, test or support file defines and mentions.
     fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts;
 
-    fn resolver(&self, files: &dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver>>;
+    /// Whether a file that is not code, such as a template, may name code.
+    fn names_code(&self, _path: &str) -> bool {
+        false
+    }
+
+    fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>>;
 }
 
 /// The language's rules of visibility, for one tree.
@@ -23,6 +29,12 @@ pub trait Resolver: Send + Sync {
 
     /// False only where the file cannot define what the reference means. It saves reading the file.
     fn might_define(&self, path: &str, from: &Facts, reference: &Reference) -> bool;
+
+    /// Whether something that names no definition, such as a computed name, might reach this one. It is asked only
+    /// about what is otherwise dead, so it may read the whole tree.
+    fn spares(&self, _file: &Facts, _definition: &Definition) -> Result<bool> {
+        Ok(false)
+    }
 
     /// What was assumed about the project's public interface, for the report.
     fn assumption(&self) -> String;
@@ -65,14 +77,18 @@ pub struct Definition {
     pub line: u32,
     /// It exists to serve tests, so a test is reason enough to keep it.
     pub serves_tests: bool,
+    /// What its own text shows, such as a decorator. The resolver has the last word.
+    pub standing: Standing,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DefinitionKind {
     Function,
     Method,
-    /// Carries its methods, and is never reported itself.
-    Type,
+    /// When it is dead it is reported in place of its methods.
+    Class,
+    /// A link in a chain that is never reported itself, such as an import.
+    Link,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,6 +97,21 @@ pub struct Reference {
     pub qualifier: Qualifier,
     /// The index of the enclosing definition; `None` in code that runs when the file is loaded.
     pub from: Option<usize>,
+}
+
+impl Reference {
+    /// Each distinct word of a text, as a reference from code that always runs.
+    pub fn each_word(text: &[u8], qualifier: &Qualifier) -> Vec<Self> {
+        let words: BTreeSet<&[u8]> = super::text::words(text).map(|(_, word)| word).collect();
+        words
+            .into_iter()
+            .map(|word| Self {
+                name: String::from_utf8_lossy(word).into_owned(),
+                qualifier: qualifier.clone(),
+                from: None,
+            })
+            .collect()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -23,6 +23,13 @@ pub struct Broken {
 }
 
 impl Syntax {
+    /// The nodes from the root down to the smallest that holds these bytes.
+    pub fn path_to(&self, range: &Range<usize>) -> Vec<Node<'_>> {
+        let root = self.tree.root_node();
+        let target = root.descendant_for_byte_range(range.start, range.end).unwrap_or(root);
+        std::iter::successors(Some(root), |node| node.child_with_descendant(target)).collect()
+    }
+
     pub fn text(&self, node: Node<'_>) -> &str {
         self.slice(node.byte_range())
     }
@@ -40,6 +47,20 @@ impl Syntax {
 /// The first line of a node, counted from 1.
 pub fn line_of(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
+}
+
+pub fn position(point: tree_sitter::Point) -> super::Position {
+    (point.row as u32 + 1, point.column as u32 + 1)
+}
+
+/// The named children in one field.
+pub fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
+    node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()
+}
+
+/// The token in a node's `operator` field.
+pub fn operator(node: Node<'_>) -> &str {
+    node.child_by_field_name("operator").map_or("", |operator| operator.kind())
 }
 
 /// The line that holds a byte, counted from 1.
@@ -61,7 +82,12 @@ pub struct Step<'tree, 'walk> {
     pub ancestors: &'walk [Node<'tree>],
 }
 
-impl<'tree> Step<'tree, '_> {
+impl<'tree, 'walk> Step<'tree, 'walk> {
+    /// The last node of a path from the root.
+    pub fn at_end_of(path: &'walk [Node<'tree>]) -> Option<Self> {
+        path.split_last().map(|(&node, ancestors)| Self { node, kind: node.kind(), ancestors })
+    }
+
     pub fn parent(&self) -> Option<Node<'tree>> {
         self.ancestors.last().copied()
     }
@@ -76,8 +102,7 @@ impl<'tree> Step<'tree, '_> {
     }
 
     pub fn up(&self) -> Option<Self> {
-        let (&node, ancestors) = self.ancestors.split_last()?;
-        Some(Self { node, kind: node.kind(), ancestors })
+        Self::at_end_of(self.ancestors)
     }
 
     /// This step, then each enclosing one.

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use super::{Coverage, Files, Harness, LanguageSettings, Mutant};
@@ -21,6 +22,8 @@ pub trait TestRunner: Sync {
 #[derive(Clone)]
 pub struct Site<'a> {
     pub root: PathBuf,
+    /// The user's own checkouts, where their tools are installed: this worktree, then the main one.
+    pub checkouts: Vec<PathBuf>,
     pub files: &'a dyn Files,
     pub settings: &'a LanguageSettings,
     pub processes: &'a Processes,
@@ -57,6 +60,8 @@ pub struct TestRun<'a> {
     pub skip: &'a TestSets,
     /// Measure the coverage of at least these functions. Those of one file stand together.
     pub cover: &'a [Span],
+    /// The tests that seem not to load the change may be left out.
+    pub narrow: bool,
     /// Set for a mutant or its control: the run stops at the first failure, and is held to the mutants' limits.
     pub trial_limit: Option<Duration>,
     pub worker: &'a Worker,
@@ -72,12 +77,20 @@ pub struct Span {
 pub struct Ran {
     pub outcomes: BTreeMap<String, Outcome>,
     pub coverage: Coverage,
+    /// Tests were left out on a guess.
+    pub was_narrowed: bool,
 }
 
 /// What keeps one of several simultaneous test processes apart from the others.
 pub struct Worker {
     pub number: usize,
     pub temp: PathBuf,
+}
+
+impl Worker {
+    pub(crate) fn enter<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        command.env("TOUCHSTONE_WORKER", self.number.to_string()).env("TMPDIR", &self.temp)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -87,11 +100,13 @@ pub struct Outcome {
     pub tests: Vec<TestResult>,
     /// The time that the tests took, without building them.
     pub elapsed: Duration,
+    /// A digest of what the tests left in memory for later ones to find.
+    pub state: Option<u64>,
 }
 
 impl Outcome {
     pub fn without_tests(end: End) -> Self {
-        Self { end, tests: Vec::new(), elapsed: Duration::ZERO }
+        Self { end, tests: Vec::new(), elapsed: Duration::ZERO, state: None }
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &TestResult> {
@@ -127,6 +142,19 @@ pub struct TestResult {
     pub failed_cases: BTreeSet<String>,
     /// What a failed test printed.
     pub output: String,
+}
+
+impl TestResult {
+    /// A test that has started, and of which nothing else is known yet.
+    pub fn passed(name: String) -> Self {
+        Self {
+            name,
+            status: TestStatus::Passed,
+            elapsed: Duration::ZERO,
+            failed_cases: BTreeSet::new(),
+            output: String::new(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

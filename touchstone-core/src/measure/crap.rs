@@ -24,13 +24,14 @@ pub fn measure(lab: &Lab<'_>, imported: Option<&Coverage>) -> Result<GateReport>
         }
         let bed = lab.testbed(index)?;
         lab.subject.progress.stage("running the tests under coverage", None);
-        let coverage = bed.run_to_green(&spans(functions.iter().map(|function| (function.file, function.part))))?;
+        let scored = scores_from_tests(&bed, &functions)?;
         report.findings.extend(bed.triage().findings.clone());
-        let Some(coverage) = coverage else {
+        let Some(scored) = scored else {
             report.reason = "the change breaks a test".to_owned();
             return Ok(report);
         };
-        add_scores(lab, Some(&bed), &functions, &coverage, &mut report)?;
+        report.findings.extend(scored.findings);
+        report.functions.extend(scored.functions);
     }
     if let Some(worst) = report.functions.iter().map(|function| function.crap).max_by(f64::total_cmp) {
         let source = if imported.is_some() { "; coverage was imported, so nothing is recorded" } else { "" };
@@ -38,6 +39,21 @@ pub fn measure(lab: &Lab<'_>, imported: Option<&Coverage>) -> Result<GateReport>
         report.verdict = Verdict::Pass;
     }
     Ok(report)
+}
+
+/// Runs the tests that seem to load the change, and all of them before anything blocks. `None` if the change broke one.
+fn scores_from_tests(bed: &Testbed<'_, '_>, functions: &[ChangedPart<'_>]) -> Result<Option<GateReport>> {
+    let spans = spans(functions.iter().map(|function| (function.file, function.part)));
+    let mut narrow = true;
+    while let Some(ran) = bed.run_to_green(&spans, narrow)? {
+        let mut scored = GateReport::new(Gate::Crap, Verdict::Pass, "");
+        add_scores(bed.lab, Some(bed), functions, &ran.coverage, &mut scored)?;
+        if !ran.was_narrowed || !scored.findings.iter().any(|finding| finding.blocking) {
+            return Ok(Some(scored));
+        }
+        narrow = false;
+    }
+    Ok(None)
 }
 
 fn spans<'p>(functions: impl Iterator<Item = (&'p Outline, &'p Part)>) -> Vec<Span> {
@@ -64,7 +80,7 @@ fn add_scores(
         let mut row = FunctionScore {
             path: path.clone(),
             name: part.symbol.clone(),
-            line: part.start.0,
+            line: part.line,
             cyclomatic,
             cognitive,
             coverage: covered.share,

@@ -19,7 +19,7 @@ pub fn measure(subject: &Subject<'_>) -> Result<GateReport> {
     {
         let mut search = Search::new(subject, share)?;
         let examined = search.run(&mut report.findings)?;
-        reasons.push(format!("{} examined; {}", counted(examined, "function"), search.now.resolver.assumption()));
+        reasons.push(format!("{} examined; {}", counted(examined, "definition"), search.now.resolver.assumption()));
         (report.verdict, report.reason) = (Verdict::Pass, reasons.join("; "));
     }
     Ok(report)
@@ -62,7 +62,10 @@ impl<'a> Search<'a> {
             if life != Life::Alive && !self.before.is_empty() {
                 waiting.extend(self.now.dependents(id)?);
             }
-            if self.now.get(id).1.kind == DefinitionKind::Type || !self.is_measured(id)? {
+            if self.now.get(id).1.kind == DefinitionKind::Link
+                || !self.is_measured(id)?
+                || self.dies_with_its_class(id, life)?
+            {
                 continue;
             }
             examined += 1;
@@ -92,7 +95,7 @@ impl<'a> Search<'a> {
     /// The definitions that are new in their file, and those that lost a reference.
     fn affected(&mut self, findings: &mut Vec<Finding>) -> Result<Vec<Id>> {
         let (now, before) = (&mut self.now, &mut self.before[0]);
-        let touched = Vec::from_iter(self.share.files[0].touched.iter().cloned());
+        let touched = Vec::from_iter(self.share.files[0].touched.iter().chain(&self.share.files[0].naming).cloned());
         let (loaded, unparsed) = rayon::join(
             || rayon::join(|| now.load_paths(&touched), || before.load_paths(&touched)),
             || self.share.unparsed(),
@@ -114,6 +117,11 @@ impl<'a> Search<'a> {
             }
         }
         Ok(ids)
+    }
+
+    fn dies_with_its_class(&mut self, id: Id, life: Life) -> Result<bool> {
+        let class = self.now.owners(id).into_iter().find(|&owner| self.now.get(owner).1.kind == DefinitionKind::Class);
+        Ok(life != Life::Alive && class.map(|class| self.now.life(class)).transpose()? == Some(life))
     }
 
     fn is_measured(&self, id: Id) -> Result<bool> {

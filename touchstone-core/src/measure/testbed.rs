@@ -1,13 +1,13 @@
 //! One language's tests, in the private copy.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use super::subject::{Share, Subject};
 use super::triage::Triage;
 use crate::host::copy::PrivateCopy;
 use crate::host::tree::Tree;
-use crate::language::{Coverage, End, Outcome, Project, Ran, Site, Span, TestRun, TestSets};
+use crate::language::{End, Outcome, Project, Ran, Site, Span, TestRun, TestSets, locked};
 use crate::process::{Processes, abridged};
 use crate::{Error, Result};
 
@@ -30,10 +30,6 @@ pub struct Testbed<'l, 'a> {
     triage: &'l Mutex<Triage>,
 }
 
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl<'a> Lab<'a> {
     pub fn new(subject: &'a Subject<'a>, processes: &'a Processes) -> Self {
         let (projects, triages) = subject.shares.iter().map(|_| Default::default()).unzip();
@@ -41,7 +37,8 @@ impl<'a> Lab<'a> {
     }
 
     fn site(&self, share: &'a Share<'a>, tree: &'a Tree, root: &std::path::Path) -> Site<'a> {
-        Site { root: root.to_owned(), files: tree, settings: share.settings, processes: self.processes }
+        let checkouts = self.subject.scope.git.checkouts().into_iter().map(|git| git.root).collect();
+        Site { root: root.to_owned(), checkouts, files: tree, settings: share.settings, processes: self.processes }
     }
 
     pub fn toolchain_of(&self, share: &'a Share<'a>) -> Result<String> {
@@ -55,7 +52,11 @@ impl<'a> Lab<'a> {
 
     pub fn testbed(&self, index: usize) -> Result<Testbed<'_, 'a>> {
         let (share, scope) = (&self.subject.shares[index], self.subject.scope);
-        let copy = self.copy.get_or_init(|| PrivateCopy::lease(&scope.git)).as_ref().map_err(Clone::clone)?;
+        let copy = self
+            .copy
+            .get_or_init(|| PrivateCopy::lease(&scope.git, &scope.policy.config.link))
+            .as_ref()
+            .map_err(Clone::clone)?;
         let open = || {
             self.restore(copy)?;
             share.language.runner().open(self.site(share, &scope.tree, &copy.root), &share.touched)
@@ -86,13 +87,13 @@ impl<'a> Testbed<'_, 'a> {
     }
 
     /// Runs suites as the project would, without the tests that are left out.
-    pub fn run(&self, suites: &[String], cover: &[Span]) -> Result<Ran> {
+    pub fn run(&self, suites: &[String], cover: &[Span], narrow: bool) -> Result<Ran> {
         self.reset()?;
         let skip = self.triage().left_out.clone();
-        self.run_in(self.project, suites, &skip, cover)
+        self.run_in(self.project, suites, &skip, cover, narrow)
     }
 
-    /// Runs those of `suites` that a base has. It borrows the copy, where the compiler's cache is warm.
+    /// Runs those of `suites` that a base has, and those that it alone has. It borrows the copy, where the compiler's cache is warm.
     pub fn run_on(&self, base: &'a Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[Span]) -> Result<Ran> {
         self.lab.pristine.store(false, Relaxed);
         self.copy.update(base, self.lab.subject.selector.languages)?;
@@ -100,27 +101,59 @@ impl<'a> Testbed<'_, 'a> {
         let covered: Vec<String> = cover.iter().map(|span| span.path.clone()).collect();
         let project =
             self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { &covered })?;
-        self.run_in(project.as_ref(), &suites.map_or_else(|| project.suites(), <[_]>::to_vec), skip, cover)
+        // A suite that the change moved is known to the base by its old name.
+        let (mut chosen, today) = (project.suites(), self.project.suites());
+        chosen.retain(|suite| suites.is_none() || !today.contains(suite));
+        chosen
+            .extend(suites.into_iter().flatten().filter(|suite| !chosen.contains(suite)).cloned().collect::<Vec<_>>());
+        self.run_in(project.as_ref(), &chosen, skip, cover, false)
     }
 
-    fn run_in(&self, project: &dyn Project, suites: &[String], skip: &TestSets, cover: &[Span]) -> Result<Ran> {
+    fn run_in(
+        &self,
+        project: &dyn Project,
+        suites: &[String],
+        skip: &TestSets,
+        cover: &[Span],
+        narrow: bool,
+    ) -> Result<Ran> {
         let worker = &self.lab.processes.worker(0)?;
-        project.run(&TestRun { root: &self.copy.root, suites, skip, cover, trial_limit: None, worker })
+        project.run(&TestRun { root: &self.copy.root, suites, skip, cover, narrow, trial_limit: None, worker })
     }
 
     /// Runs the suites that load the change until they are green without the tests that are left out.
     /// `None` when the change broke a test; the triage has the findings.
-    pub fn run_to_green(&self, cover: &[Span]) -> Result<Option<Coverage>> {
-        let suites = self.project.suites();
+    pub fn run_to_green(&self, cover: &[Span], mut narrow: bool) -> Result<Option<Ran>> {
+        let (suites, mut suspect) = (self.project.suites(), TestSets::new());
         while !self.triage().change_broke_tests {
-            let ran = self.run(&suites, cover)?;
+            let ran = self.run(&suites, cover, narrow)?;
+            // A test that is red, or is missing, may only need the ones that were left out.
+            if ran.was_narrowed
+                && ran.outcomes.values().any(|outcome| outcome.end != End::Finished || !outcome.is_green())
+            {
+                narrow = false;
+                continue;
+            }
             ran.outcomes.iter().try_for_each(|(suite, outcome)| require_results(suite, outcome))?;
             if ran.outcomes.values().all(Outcome::is_green) {
                 require_a_test(ran.outcomes.iter())?;
-                return Ok(Some(ran.coverage));
+                if !suspect.is_empty() {
+                    self.leave_out_flaky(&std::mem::take(&mut suspect));
+                    continue;
+                }
+                return Ok(Some(ran));
             }
-            let unrepeated = self.explain(&ran.outcomes)?;
-            self.leave_out_flaky(&unrepeated);
+            let failed = |outcome: &Outcome| outcome.failed().map(|test| test.name.clone()).collect();
+            let red = ran.outcomes.iter().filter(|(_, o)| !o.is_green()).map(|(suite, o)| (suite.clone(), failed(o)));
+            // Red, green without probes, and red again: these tests mind the probes, and what they ran still counts.
+            if red.collect::<TestSets>() == suspect {
+                return Ok(Some(ran));
+            }
+            self.leave_out_flaky(&suspect);
+            suspect = self.explain(&ran.outcomes)?;
+            if cover.is_empty() {
+                self.leave_out_flaky(&std::mem::take(&mut suspect));
+            }
         }
         Ok(None)
     }

@@ -21,7 +21,7 @@ impl Testbed<'_, '_> {
     pub fn explain(&self, outcomes: &BTreeMap<String, Outcome>) -> Result<TestSets> {
         let red: Vec<String> = outcomes.iter().filter(|(_, o)| !o.is_green()).map(|(suite, _)| suite.clone()).collect();
         self.lab.subject.progress.stage("running the red tests again", None);
-        let again = self.run(&red, &[])?.outcomes;
+        let again = self.run(&red, &[], false)?.outcomes;
         again.iter().try_for_each(|(suite, outcome)| require_results(suite, outcome))?;
         let mut unrepeated = TestSets::new();
         let mut repeated: Vec<(&String, &TestResult)> = Vec::new();
@@ -63,7 +63,12 @@ impl Testbed<'_, '_> {
                 ran => ran?.outcomes,
             };
             for (suite, outcome) in outcomes {
-                red.entry(suite).or_default().extend(outcome.failed().flat_map(|test| test.failed_cases.clone()));
+                let names = if suites.contains(&suite) { std::slice::from_ref(&suite) } else { &suites[..] };
+                for name in names {
+                    red.entry(name.clone())
+                        .or_default()
+                        .extend(outcome.failed().flat_map(|test| test.failed_cases.clone()));
+                }
             }
         }
         Ok(red)

@@ -20,6 +20,8 @@ pub const CONFIG_FILE: &str = "touchstone.toml";
 pub struct Config {
     /// The branches that work is merged into. The first is the default base.
     pub base_branches: Vec<String>,
+    /// Ignored files and folders that tests need and that are too large to copy. Tests and mutants can write to them.
+    pub link: Vec<String>,
     /// The same keys as in `.crap-gated`, which wins where both set one.
     pub thresholds: Thresholds,
     pub mutation: MutationSettings,

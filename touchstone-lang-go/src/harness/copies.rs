@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use touchstone_core::language::{Node, Syntax, children, walk};
 
-use crate::probe::{Splice, insertion};
 use crate::syntax::nodes::{FUNCTIONS, declared, items, parameter_names};
+use touchstone_core::language::probe::{Splice, insertion};
 
 /// The function whose body a list of statements is.
 pub fn function_of(list: Node<'_>) -> Option<Node<'_>> {

@@ -7,20 +7,19 @@ mod weave;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
-use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker};
+use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker, locked};
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
 
-use crate::probe::log::Log;
 use crate::probe::log_in;
 use crate::runner::GoProject;
 use crate::runner::command::exactly;
 use crate::runner::events::Transcript;
+use touchstone_core::language::probe::ProbeLog;
 
-/// A test may make this many times the loop passes of the busiest unmutated test, and a million more.
-const PASS_MARGIN: u64 = 100;
+/// Loop passes that any test may make, on top of its margin.
 const SPARE_PASSES: u64 = 1_000_000;
 /// Linux takes no longer argument than 128 KiB.
 const LONGEST_SELECTION: usize = 100_000;
@@ -76,10 +75,6 @@ impl Woven<'_> {
         let parallel = std::mem::take(&mut transcript.paused);
         Ok((transcript.outcome(process.status.success(), process.exceeded, process.elapsed), parallel))
     }
-
-    fn pass_limits(&self) -> std::sync::MutexGuard<'_, HashMap<String, u64>> {
-        self.pass_limits.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Harness for Woven<'_> {
@@ -87,19 +82,24 @@ impl Harness for Woven<'_> {
         self.placements[mutant]
     }
 
-    fn trace(&self, suite: &str, tests: Option<&[String]>, skip: &BTreeSet<String>, worker: &Worker) -> Result<Trace> {
+    fn shares_a_copy(&self) -> bool {
+        true
+    }
+
+    fn trace(&self, trial: &Trial<'_>) -> Result<Trace> {
+        let Trial { suite, tests, skip, worker, .. } = *trial;
         let site = &self.project.go.site;
         let path = site.processes.scratch_path("trace");
         let variables = vec![("TOUCHSTONE_TRACE", path.display().to_string())];
         let limits = Limits { time: site.settings.test_timeout(), ..Limits::NONE };
         let (mut outcome, parallel) =
             self.launch(Launch { suite, tests, fail_fast: false, skip, variables, worker, limits })?;
-        let log = Log::read(&path, &parallel);
+        let log = ProbeLog::read(&path, &parallel);
         for test in &mut outcome.tests {
             test.elapsed = test.elapsed.max(log.elapsed.get(&test.name).copied().unwrap_or_default());
         }
         if tests.is_none() {
-            self.pass_limits().insert(suite.to_owned(), PASS_MARGIN * log.most_passes + SPARE_PASSES);
+            locked(&self.pass_limits).insert(suite.to_owned(), log.pass_limit(SPARE_PASSES));
         }
         let ready = (0..self.sites.len()).filter(|&mutant| self.placements[mutant] == Placement::Ready);
         let reach = ready.filter_map(|mutant| Some((mutant, log.reach.get(&self.sites[mutant])?.clone()))).collect();
@@ -108,7 +108,7 @@ impl Harness for Woven<'_> {
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
         let Trial { suite, tests, skip, worker, .. } = *trial;
-        let mut variables = vec![("TOUCHSTONE_PASSES", self.pass_limits()[suite].to_string())];
+        let mut variables = vec![("TOUCHSTONE_PASSES", locked(&self.pass_limits)[suite].to_string())];
         variables.extend(match trial.switch {
             Switch::Off => None,
             Switch::Mutant(mutant) => Some(("TOUCHSTONE_MUTANT", weave::number(mutant).to_string())),
@@ -119,7 +119,7 @@ impl Harness for Woven<'_> {
     }
 
     fn escapes(&self, mutant: usize) -> bool {
-        let read = || Log::read(&self.stray_log(), &BTreeSet::new()).reach.into_keys().collect();
+        let read = || ProbeLog::read(&self.stray_log(), &BTreeSet::new()).reach.into_keys().collect();
         self.stray_sites.get_or_init(read).contains(&self.sites[mutant])
     }
 

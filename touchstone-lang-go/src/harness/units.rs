@@ -26,14 +26,10 @@ pub struct Unit<'t> {
 
 /// `None` for a mutant that needs a build of its own, such as one in a package's constant.
 pub fn around<'t>(edit: &Range<usize>, file: &'t Syntax) -> Option<Unit<'t>> {
-    let root = file.tree.root_node();
-    let target = root.descendant_for_byte_range(edit.start, edit.end)?;
-    let mut path: Vec<Node<'t>> =
-        std::iter::successors(Some(root), |node| node.child_with_descendant(target)).collect();
-    let node = path.pop()?;
+    let path = file.path_to(edit);
     let own = |shape, node| Some(Unit { shape, node, holder: node });
     let mut boolean = None;
-    for step in (Step { node, kind: node.kind(), ancestors: &path }).outward() {
+    for step in Step::at_end_of(&path)?.outward() {
         if is_condition(step) {
             return own(Shape::Boolean, step.node);
         }

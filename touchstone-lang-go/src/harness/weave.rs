@@ -8,7 +8,8 @@ use touchstone_core::language::{Edit, Node, Syntax};
 
 use super::copies::{function_of, label_suffixes, redeclarations, result_assignments};
 use super::units::{Shape, Unit, around, written_type};
-use crate::probe::{PROBE, Splice, imports, insertion, loop_counters, spliced};
+use crate::probe::{PROBE, imports, loop_counters};
+use touchstone_core::language::probe::{Splice, insertion, spliced};
 
 /// The compiler's time grows faster than a function's size, so mutants past this many bytes of copies are left out.
 const COPIES_PER_DECLARATION: usize = 1 << 20;

@@ -1,51 +1,32 @@
 //! Rewrites that are equal by construction, which no test could tell from the original.
 
+use touchstone_core::language::operators::{Choice, compares_length_with_zero};
 use touchstone_core::language::{Node, Step, Syntax, children};
 
 use super::callee;
 use crate::syntax::nodes::{enclosing_function, operator, statements};
 
-/// `x * 1` and `x / 1` are the same, and so are `x + 0` and `x - 0`.
-pub fn is_identity(operator: &str, right: &str) -> bool {
-    matches!((operator, right), ("*" | "/", "1" | "1.0" | "-1") | ("+" | "-" | "<<" | ">>", "0" | "0.0"))
-}
-
 /// Whether it makes no difference which way a comparison goes when its sides are equal.
 pub fn boundary_is_moot(comparison: Step<'_, '_>, file: &Syntax) -> bool {
     let sides = ["left", "right"].map(|side| file.field(comparison.node, side));
-    let is_length = |side: &str| side.starts_with("len(") || side.starts_with("cap(");
-    let against_empty = (is_length(sides[0]) && sides[1] == "0") || (sides[0] == "0" && is_length(sides[1]));
-    against_empty
-        || picks_a_side(comparison, sides, file)
+    compares_length_with_zero(sides, &["len", "cap"])
+        || choice(comparison, file).is_some_and(|choice| choice.picks_a_side(sides))
         || orders_a_sort(comparison, file)
         || follows_equality(comparison, sides, file)
 }
 
-/// A minimum, a maximum, a clamp or an absolute value.
-fn picks_a_side(comparison: Step<'_, '_>, sides: [&str; 2], file: &Syntax) -> bool {
-    let Some(choice) = comparison.up().filter(|choice| choice.kind == "if_statement") else { return false };
-    let other = |side: &str| sides.iter().position(|known| *known == side).map(|index| sides[1 - index]);
-    let negated = format!("-{}", sides[0]);
-    let Some(body) = only_statement(choice.node, "consequence") else { return false };
-    match body.kind() {
-        "assignment_statement" if operator(body) == "=" => {
-            let (target, value) = (file.field(body, "left"), file.field(body, "right"));
-            let otherwise =
-                only_statement(choice.node, "alternative").map(|s| (file.field(s, "left"), file.field(s, "right")));
-            other(target) == Some(value)
-                || (sides == [target, "0"] && value == negated)
-                || other(value).is_some_and(|other| otherwise == Some((target, other)))
-        }
-        "return_statement" => {
-            let Some(value) = returned(body, file) else { return false };
-            let equal = if sides[1] == "0" && value == negated { Some(sides[0]) } else { other(value) };
-            // In a clamp, further guards of the same kind stand before the last return.
-            let mut later = only_statement(choice.node, "alternative").into_iter().chain(following(choice));
-            equal.is_some()
-                && later.find(|next| next.kind() != "if_statement").and_then(|last| returned(last, file)) == equal
-        }
-        _ => false,
+fn choice<'f>(comparison: Step<'_, '_>, file: &'f Syntax) -> Option<Choice<'f>> {
+    let choice = comparison.up().filter(|choice| choice.kind == "if_statement")?;
+    let (body, alternative) = (only_statement(choice.node, "consequence")?, only_statement(choice.node, "alternative"));
+    let assigned = |statement| {
+        (operator(statement) == "=").then(|| (file.field(statement, "left"), file.field(statement, "right")))
+    };
+    if let Some((target, value)) = assigned(body) {
+        return Some(Choice::Assigns { target, value, otherwise: alternative.and_then(assigned) });
     }
+    // In a clamp, further guards of the same kind stand before the last return.
+    let last = alternative.into_iter().chain(following(choice)).find(|next| next.kind() != "if_statement");
+    Some(Choice::Returns { value: returned(body, file)?, otherwise: last.and_then(|last| returned(last, file)) })
 }
 
 /// An unstable sort may put equal items in either order anyway.

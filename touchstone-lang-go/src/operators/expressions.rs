@@ -1,55 +1,23 @@
 //! Operators and conditions.
 
 use touchstone_core::Operator;
+use touchstone_core::language::operators::swaps;
 use touchstone_core::language::{Edit, Node, Step, Syntax};
 
 use super::equivalent;
 use crate::syntax::nodes::{is_condition, operator};
-
-const SWAPS: [(&str, Operator, &str); 23] = [
-    ("<", Operator::Boundary, "<="),
-    ("<=", Operator::Boundary, "<"),
-    (">", Operator::Boundary, ">="),
-    (">=", Operator::Boundary, ">"),
-    ("<", Operator::Negation, ">="),
-    ("<=", Operator::Negation, ">"),
-    (">", Operator::Negation, "<="),
-    (">=", Operator::Negation, "<"),
-    ("==", Operator::Negation, "!="),
-    ("!=", Operator::Negation, "=="),
-    ("&&", Operator::Logical, "||"),
-    ("||", Operator::Logical, "&&"),
-    ("+", Operator::Arithmetic, "-"),
-    ("-", Operator::Arithmetic, "+"),
-    ("*", Operator::Arithmetic, "/"),
-    ("/", Operator::Arithmetic, "*"),
-    ("%", Operator::Arithmetic, "*"),
-    ("&", Operator::Bitwise, "|"),
-    ("|", Operator::Bitwise, "&"),
-    ("^", Operator::Bitwise, "&"),
-    ("&^", Operator::Bitwise, "&"),
-    ("<<", Operator::Bitwise, ">>"),
-    (">>", Operator::Bitwise, "<<"),
-];
-
-pub fn swaps_of(old: &str) -> impl Iterator<Item = (Operator, &'static str)> {
-    SWAPS.into_iter().filter(move |swap| swap.0 == old).map(|(_, family, new)| (family, new))
-}
 
 /// `a < b` becomes `a <= b` and `a >= b`; `a + b` becomes `a - b`.
 pub fn binary(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
     let Some(token) = step.node.child_by_field_name("operator") else { return Vec::new() };
     let is_worthwhile = |(family, _): &(Operator, &str)| match family {
         Operator::Boundary => !equivalent::boundary_is_moot(step, file),
-        Operator::Arithmetic | Operator::Bitwise => {
-            let joins_text = whole_sum(step).is_some_and(|sum| is_text(sum, file));
-            !joins_text && !equivalent::is_identity(token.kind(), file.field(step.node, "right"))
-        }
+        Operator::Arithmetic => !whole_sum(step).is_some_and(|sum| is_text(sum, file)),
         _ => true,
     };
     // Without a space, `a+-b` would become `a--b` and `a**p` would open a comment.
     let gap = if b"+-*&^<".contains(&file.source[token.end_byte()]) { " " } else { "" };
-    let swaps = swaps_of(token.kind()).filter(is_worthwhile);
+    let swaps = swaps(token.kind(), file.field(step.node, "right")).filter(is_worthwhile);
     swaps.map(|(family, new)| Edit::new(token.byte_range(), family, format!("{new}{gap}"))).collect()
 }
 

@@ -1,18 +1,26 @@
 //! Code whose mutants nobody should have to kill.
 
+use touchstone_core::language::operators::{is_logging, only_asks};
+use touchstone_core::language::text::contains;
 use touchstone_core::language::{Node, Step, Syntax, children};
 
 use super::callee;
 use super::returns::is_beside_failure;
 use crate::syntax::nodes::{is_program, operator, statements};
 
-const LOG_VERBS: [&str; 12] =
-    ["Print", "Debug", "Info", "Notice", "Warn", "Error", "Fatal", "Panic", "Trace", "Log", "Msg", "Send"];
 /// Verbs that mean logging whatever they are called on.
 const PLAIN_LOG_VERBS: [&str; 9] = ["Debug", "Debugf", "Info", "Infof", "Warn", "Warnf", "Warningf", "Tracef", "Logf"];
-const LOGGERS: [&str; 9] = ["log", "slog", "klog", "glog", "logrus", "zap", "zerolog", "logging", "sugar"];
-const MESSAGE_CALLS: [&str; 7] =
-    ["errors.New", "fmt.Errorf", "errors.Errorf", "errors.Wrap", "errors.Wrapf", "xerrors.Errorf", "panic"];
+/// Their arguments are a message, or only stand for a type.
+const MESSAGE_CALLS: [&str; 8] = [
+    "errors.New",
+    "fmt.Errorf",
+    "errors.Errorf",
+    "errors.Wrap",
+    "errors.Wrapf",
+    "xerrors.Errorf",
+    "panic",
+    "reflect.TypeOf",
+];
 const HINT_CALLS: [&str; 7] =
     ["time.Sleep", "runtime.Gosched", "runtime.KeepAlive", "runtime.GC", "print", "println", "slices.Grow"];
 const TIME_UNITS: [&str; 6] = ["Nanosecond", "Microsecond", "Millisecond", "Second", "Minute", "Hour"];
@@ -51,17 +59,16 @@ fn only_logs(statement: Node<'_>, file: &Syntax) -> bool {
         let goes_on = |inner: &Node<'_>| {
             callee(*inner, file).is_none_or(|name| !name.contains(".Fatal") && !name.contains(".Panic"))
         };
-        let is_plain = statement.child_by_field_name("initializer").is_none();
+        let is_plain =
+            statement.child_by_field_name("initializer").is_none() && only_asks(file.field(statement, "condition"));
         return is_plain && inside.iter().all(|inner| only_logs(*inner, file) && goes_on(inner));
     }
     let Some(name) = callee(statement, file).filter(|name| !name.starts_with("func")) else { return false };
-    let (receiver, verb) = name.rsplit_once('.').map_or(("", name), |(receiver, verb)| (receiver, verb.trim()));
-    let is_logger = |word: &str| LOGGERS.contains(&word) || word.ends_with("logger");
-    let on_logger = || receiver.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(is_logger);
+    let verb = name.rsplit('.').next().unwrap_or(name).trim();
     HINT_CALLS.contains(&name)
-        || verb == "Grow"
+        || (verb == "Grow" && ["strings.Builder", "bytes.Buffer"].iter().any(|name| contains(&file.source, name)))
         || PLAIN_LOG_VERBS.contains(&verb)
-        || (LOG_VERBS.iter().any(|start| verb.starts_with(start)) && on_logger())
+        || is_logging(name)
         || (name.starts_with("fmt.Fprint") && file.text(statement).contains("(os.Stderr,"))
 }
 

@@ -1,6 +1,7 @@
 //! Booleans, numbers, and the strings that steer a program.
 
 use touchstone_core::Operator;
+use touchstone_core::language::operators::{other_number, other_string};
 use touchstone_core::language::{Edit, Step, Syntax};
 
 use crate::syntax::nodes::{is_comparison, operator};
@@ -13,33 +14,15 @@ pub fn changed(step: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
     let (family, replacement) = match step.kind {
         "true" => (Operator::Boolean, "false".to_owned()),
         "false" => (Operator::Boolean, "true".to_owned()),
-        "int_literal" => (Operator::Number, next_integer(&text.replace('_', "").to_lowercase(), is_divisor(step))?),
-        "float_literal" => (Operator::Number, next_float(text.replace('_', "").parse().ok()?)?),
+        "int_literal" | "float_literal" => (Operator::Number, other_number(text, is_divisor(step))?),
         _ if !steers(step, file) => return None,
-        _ => (Operator::String, if text.contains("mutant") { r#""""# } else { r#""mutant""# }.to_owned()),
+        _ => (Operator::String, other_string(text).to_owned()),
     };
     Some(Edit::new(step.node.byte_range(), family, replacement))
 }
 
 fn is_divisor(step: Step<'_, '_>) -> bool {
     step.parent().is_some_and(|parent| matches!(operator(parent), "/" | "%")) && step.is_field("right")
-}
-
-fn next_integer(text: &str, is_divisor: bool) -> Option<String> {
-    let next = |value: u128| if value == 1 && !is_divisor { 0 } else { value + 1 };
-    // A mask of all ones is often the most that its type can hold.
-    let next = |value: u128| if value >= 0x7f && (value + 1).is_power_of_two() { value - 1 } else { next(value) };
-    Some(match text.split_at(text.len().min(2)) {
-        ("0x", digits) => format!("{:#x}", next(u64::from_str_radix(digits, 16).ok()?.into())),
-        ("0b", digits) => format!("{:#b}", next(u64::from_str_radix(digits, 2).ok()?.into())),
-        // Octal is how file modes are written, and one more than a mode means nothing.
-        _ if text.len() > 1 && text.starts_with('0') => return None,
-        _ => next(text.parse::<u64>().ok()?.into()).to_string(),
-    })
-}
-
-fn next_float(value: f64) -> Option<String> {
-    (value + 1.0 != value).then(|| format!("{:?}", value + 1.0))
 }
 
 /// Whether a string is compared, returned or used as a key.

@@ -54,9 +54,9 @@ pub fn is_beside_failure(statement: Step<'_, '_>, value: Node<'_>, file: &Syntax
     // In `return n, err` or `return n, w.Flush()` the error may well be nil.
     let surely_fails = || {
         let text = file.text(last);
-        let is_sentinel = last.kind() != "call_expression"
-            && text != "err"
-            && text.rsplit('.').next().is_some_and(|name| name.starts_with("Err") || name.starts_with("err"));
+        let name = text.rsplit('.').next().unwrap_or(text);
+        let is_sentinel =
+            last.kind() != "call_expression" && name.len() > 3 && (name.starts_with("Err") || text.starts_with("err"));
         is_sentinel || ["errors.New(", "fmt.Errorf(", "&"].iter().any(|start| text.starts_with(start)) || is_guarded()
     };
     last.kind() == "false" || (written == "error" && last.kind() != "nil" && (is_constant(value) || surely_fails()))

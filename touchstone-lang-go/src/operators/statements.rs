@@ -1,10 +1,11 @@
 //! Assignments, deleted statements and loop control.
 
 use touchstone_core::Operator;
+use touchstone_core::language::operators::swaps;
 use touchstone_core::language::{Edit, Node, Step, Syntax, children};
 
-use super::expressions::{is_text, swaps_of};
-use super::{callee, equivalent};
+use super::callee;
+use super::expressions::is_text;
 use crate::syntax::nodes::{CHOICES, FUNCTIONS, items, stands_alone};
 
 /// Calls that give a resource back. Leaving one out leaks, which a unit test cannot see.
@@ -17,13 +18,7 @@ pub fn assignment(node: Node<'_>, file: &Syntax) -> Option<Edit> {
         ("++", _) => "--".to_owned(),
         ("--", _) => "++".to_owned(),
         ("+=", Some(value)) if is_text(value, file) => "=".to_owned(),
-        (compound, value) => {
-            let plain = compound.strip_suffix('=')?;
-            let swap = swaps_of(plain)
-                .next()
-                .filter(|_| value.is_none_or(|v| !equivalent::is_identity(plain, file.text(v))))?;
-            format!("{}=", swap.1)
-        }
+        (compound, _) => format!("{}=", swaps(compound.strip_suffix('=')?, file.field(node, "right")).next()?.1),
     };
     Some(Edit::new(token.byte_range(), Operator::Assignment, replacement))
 }

@@ -48,6 +48,7 @@ fn each_family_has_its_mutants() {
 fn a_returned_value_is_replaced_by_its_type() {
     assert_eq!(mutants("func f() (*T, error) { return t, nil }"), ["return t, nil -> return nil, nil"]);
     assert_eq!(mutants("func f() (int, error) { return 0, wrap(err) }"), ["return 0, wrap(err) -> return 0, nil"]);
+    assert!(mutants("func f() (int, error) { return a + b, r.err }").contains(&"+ -> -".to_owned()));
     assert_eq!(mutants("func f() bool { return g() }"), ["return g() -> return true", "return g() -> return false"]);
 }
 

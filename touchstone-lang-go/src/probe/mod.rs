@@ -1,15 +1,15 @@
 //! The probe, and the calls to it that do not depend on any mutant. None of them moves a line.
 
-pub mod log;
 pub mod statements;
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use touchstone_core::language::probe::{Splice, insertion, spliced};
+use touchstone_core::language::text::{closing, words};
 use touchstone_core::language::{Syntax, joined, walk};
 
 use crate::modules::Modules;
-use crate::syntax::lexer::{closing, code_only, words};
+use crate::syntax::lexer::code_only;
 
 /// The name under which the user's code imports the probe.
 pub const PROBE: &str = "_touchstone";
@@ -17,26 +17,6 @@ pub const PROBE: &str = "_touchstone";
 /// A loop that mentions one of these waits for something, so the number of its passes says nothing.
 const WAITING: [&str; 10] =
     ["time.", "select {", "<-", "Gosched", "atomic.", ".Load(", "CompareAndSwap", "Lock(", "ctx.", "Deadline"];
-
-/// A range of a file, and the text to put there.
-pub type Splice = (Range<usize>, String);
-
-pub fn insertion(at: usize, text: impl Into<String>) -> Splice {
-    (at..at, text.into())
-}
-
-/// Applies splices that do not overlap to a part of a file. Those at one offset keep their order.
-pub fn spliced(source: &[u8], range: Range<usize>, splices: &mut [Splice]) -> Vec<u8> {
-    splices.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut text, mut at) = (Vec::with_capacity(range.len()), range.start);
-    for (replaced, replacement) in splices {
-        text.extend_from_slice(&source[at..replaced.start]);
-        text.extend_from_slice(replacement.as_bytes());
-        at = replaced.end;
-    }
-    text.extend_from_slice(&source[at..range.end]);
-    text
-}
 
 /// The probe's folder in the module that holds a package.
 pub fn folder_in(modules: &Modules, package: &str) -> String {

@@ -5,15 +5,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use touchstone_core::language::{Coverage, Node, Region, Span, Step, Syntax, folder_of, joined, walk};
+use touchstone_core::language::{Coverage, Region, Span, Step, Syntax, folder_of, joined, walk};
 use touchstone_core::process::Processes;
 use touchstone_core::{Error, Result};
 
-use super::log::Log;
-use super::{PROBE, Splice, folder_in, imports, insertion, log_in, probe_source, spliced};
+use super::{PROBE, folder_in, imports, log_in, probe_source};
 use crate::modules::Modules;
 use crate::syntax::nodes::{CHOICES, stands_alone};
 use crate::syntax::parse;
+use touchstone_core::language::probe::{ProbeLog, Splice, insertion, spliced};
 
 pub struct Probed {
     /// For `go test -overlay`, which leaves the files on disk as tests expect them.
@@ -61,7 +61,7 @@ impl Probed {
             }
             let is_else_if = step.kind == "if_statement" && step.parent_kind() == "if_statement";
             if is_else_if || is_statement(step) {
-                self.statements.push((file.path.clone(), region(node)));
+                self.statements.push((file.path.clone(), Region::of_statement(node)));
                 let call = format!("{PROBE}.At({}); ", self.statements.len());
                 if is_else_if {
                     splices
@@ -76,7 +76,7 @@ impl Probed {
     }
 
     pub fn coverage(&self) -> Coverage {
-        let reached = Log::read(&self.log, &Default::default()).reach;
+        let reached = ProbeLog::read(&self.log, &Default::default()).reach;
         let mut coverage = Coverage::default();
         for (index, (path, region)) in self.statements.iter().enumerate() {
             coverage.add(path, *region, reached.contains_key(&(index + 1)));
@@ -97,9 +97,4 @@ fn probe_place(statement: Step<'_, '_>) -> usize {
     let labelled =
         statement.outward().skip(1).take_while(|outer| keeps_label && outer.kind == "labeled_statement").last();
     labelled.unwrap_or(statement).node.start_byte()
-}
-
-fn region(node: Node<'_>) -> Region {
-    let position = |point: tree_sitter::Point| (point.row as u32 + 1, point.column as u32 + 1);
-    Region { start: position(node.start_position()), end: position(node.end_position()), statements: 1 }
 }

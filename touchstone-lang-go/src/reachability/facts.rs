@@ -4,16 +4,18 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Import, Node, Qualifier, Reference, Step, Syntax, folder_of, line_of, walk,
+    Definition, DefinitionKind, Facts, Import, Node, Qualifier, Reference, Standing, Step, Syntax, folder_of, line_of,
+    walk,
 };
 
-use crate::syntax::lexer::words;
 use crate::syntax::nodes::{
     CHOICES, CLAUSES, FUNCTIONS, declared, is_exported, items, package_name, receiver_type, specs, statements, symbol,
 };
+use touchstone_core::language::text::words;
 
 /// Folders named like these hold code for tests in other packages, which Go does not let them share otherwise.
-const HELPER_PREFIXES: [&str; 5] = ["test", "mock", "fake", "stub", "fixture"];
+const HELPER_PREFIXES: [&str; 10] =
+    ["testutil", "testhelp", "testkit", "testenv", "testsupport", "testserver", "mock", "fake", "stub", "fixture"];
 const HELPER_SUFFIXES: [&str; 8] = ["test", "tests", "testing", "testutil", "mock", "mocks", "fake", "fakes"];
 
 pub fn of_source(file: &Syntax) -> Facts {
@@ -30,13 +32,13 @@ pub fn of_source(file: &Syntax) -> Facts {
             // An alias shares its methods with a type that syntax cannot follow, so it is left as always alive.
             "type_declaration" => specs(node)
                 .into_iter()
-                .for_each(|spec| reader.read(spec, (spec.kind() == "type_spec").then_some(DefinitionKind::Type))),
+                .for_each(|spec| reader.read(spec, (spec.kind() == "type_spec").then_some(DefinitionKind::Link))),
             _ => reader.read(node, None),
         }
     }
     let mut facts = reader.facts;
     for broken in &file.broken {
-        facts.references.extend(mentions(&file.source[broken.range.clone()], &Qualifier::Unknown));
+        facts.references.extend(Reference::each_word(&file.source[broken.range.clone()], &Qualifier::Unknown));
     }
     if serves_tests(&facts) {
         facts.definitions.iter_mut().for_each(|definition| definition.serves_tests = true);
@@ -46,16 +48,8 @@ pub fn of_source(file: &Syntax) -> Facts {
 
 pub fn of_assembly(path: &str, source: &[u8]) -> Facts {
     let text = String::from_utf8_lossy(source).replace('·', " ");
-    let references = mentions(text.as_bytes(), &Qualifier::Bare).collect::<HashSet<_>>().into_iter().collect();
+    let references = Reference::each_word(text.as_bytes(), &Qualifier::Bare);
     Facts { path: path.to_owned(), references, ..Facts::default() }
-}
-
-fn mentions<'a>(text: &'a [u8], qualifier: &'a Qualifier) -> impl Iterator<Item = Reference> + 'a {
-    words(text).map(|(_, word)| Reference {
-        name: String::from_utf8_lossy(word).into_owned(),
-        qualifier: qualifier.clone(),
-        from: None,
-    })
 }
 
 fn import(spec: Node<'_>, file: &Syntax) -> Import {
@@ -101,6 +95,7 @@ impl<'t> Reader<'t> {
             range: node.byte_range(),
             line: line_of(node),
             serves_tests: false,
+            standing: Standing::Referenced,
         }));
         self.locals.clear();
         self.seen.clear();
@@ -119,9 +114,10 @@ impl<'t> Reader<'t> {
                 return false;
             }
             // A method that only satisfies an interface is needed although nothing calls it.
-            "method_elem" => {
-                self.facts.references.extend(mentions(file.field(node, "name").as_bytes(), &Qualifier::Member))
-            }
+            "method_elem" => self
+                .facts
+                .references
+                .extend(Reference::each_word(file.field(node, "name").as_bytes(), &Qualifier::Member)),
             // A method does not keep its own type alive.
             "parameter_list" if step.parent_kind() == "method_declaration" => return !step.is_field("receiver"),
             "comment" => self.directive(file.text(node)),
@@ -186,11 +182,11 @@ impl<'t> Reader<'t> {
             "//go:wasmexport" => {
                 let after = &self.file.source[comment.as_ptr().addr() - self.file.source.as_ptr().addr()..];
                 let name = words(after).skip_while(|(_, word)| *word != b"func").nth(1).unwrap_or_default().1;
-                return self.facts.references.extend(mentions(name, &Qualifier::Bare));
+                return self.facts.references.extend(Reference::each_word(name, &Qualifier::Bare));
             }
             _ => return,
         };
-        self.facts.references.extend(mentions(rest.as_bytes(), &qualifier));
+        self.facts.references.extend(Reference::each_word(rest.as_bytes(), &qualifier));
     }
 
     /// Plugins and reflection find things by a name in a string.

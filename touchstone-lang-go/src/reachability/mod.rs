@@ -20,7 +20,7 @@ impl Reachability for Go {
         }
     }
 
-    fn resolver(&self, files: &dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver>> {
+    fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>> {
         Ok(Box::new(resolver::Packages::new(files, settings)?))
     }
 }

@@ -101,14 +101,7 @@ impl Transcript {
                 self.running.insert(case.to_owned());
                 if is_test && !self.places.contains_key(case) {
                     self.places.insert(case.to_owned(), self.tests.len());
-                    let (name, status) = (case.to_owned(), TestStatus::Passed);
-                    self.tests.push(TestResult {
-                        name,
-                        status,
-                        elapsed: Duration::ZERO,
-                        failed_cases: BTreeSet::new(),
-                        output: String::new(),
-                    });
+                    self.tests.push(TestResult::passed(case.to_owned()));
                 }
             }
             "pause" => {
@@ -149,7 +142,7 @@ impl Transcript {
         for test in self.tests.iter_mut().filter(|test| test.status != TestStatus::Failed) {
             test.output = String::new();
         }
-        Outcome { end, tests: self.tests, elapsed }
+        Outcome { end, tests: self.tests, elapsed, state: None }
     }
 }
 

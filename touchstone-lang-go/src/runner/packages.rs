@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use rayon::prelude::*;
-use touchstone_core::language::{FileClass, file_name_of, folder_of, joined, within};
+use touchstone_core::language::{FileClass, file_name_of, folder_of, folders_up, joined, within};
 use touchstone_core::process::{Limits, abridged};
 use touchstone_core::{Error, Result};
 
@@ -163,9 +163,13 @@ impl Packages {
             let affected = self.all.iter().filter(|(_, package)| owner.is_none_or(|owner| owner == package.module));
             self.rebuilt.extend(affected.map(|(folder, _)| folder.clone()));
         } else if class == Some(FileClass::Fixture) {
-            let mut above =
-                std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)));
+            let mut above = folders_up(folder_of(path));
             self.touched.extend(above.find(|folder| self.all.contains_key(*folder)).map(str::to_owned));
+            // Packages further down reach a shared folder with `../testdata`.
+            let holder = folders_up(folder_of(path)).find(|folder| file_name_of(folder) == "testdata").map(folder_of);
+            self.touched.extend(
+                self.all.keys().filter(|folder| holder.is_some_and(|top| within(top, folder).is_some())).cloned(),
+            );
         } else {
             self.touched.insert(folder_of(path).to_owned());
             self.rebuilt.extend((class != Some(FileClass::Test)).then(|| folder_of(path).to_owned()));
@@ -200,10 +204,12 @@ impl Packages {
         ranked.into_iter().map(|(_, folder)| folder).collect()
     }
 
-    /// The packages whose tests load the change. A changed package without tests is among them: it has to build.
+    /// The packages whose tests load the change. Those without tests that changed, or import a changed one, have to build.
     pub fn affected(&self) -> BTreeSet<&str> {
         let touched = self.touched.iter().map(String::as_str).filter(|folder| self.all.contains_key(*folder));
-        touched.chain(self.testing(self.rebuilt.iter().map(String::as_str))).collect()
+        let importers =
+            self.rebuilt.iter().filter_map(|folder| self.importers.get(folder)).flatten().map(String::as_str);
+        touched.chain(importers).chain(self.testing(self.rebuilt.iter().map(String::as_str))).collect()
     }
 
     /// The packages whose tests might run a program that links this folder.
@@ -228,7 +234,7 @@ impl Packages {
 
 /// Read from the disk, because many teams keep `go.work` out of git.
 fn workspace_of(root: &Path, module: &str) -> Option<(String, Manifest)> {
-    let mut above = std::iter::successors(Some(module), |folder| (!folder.is_empty()).then(|| folder_of(folder)));
+    let mut above = folders_up(module);
     let nearest = above.find_map(|folder| {
         let file = joined(folder, "go.work");
         let manifest = Manifest::parse(folder, &std::fs::read_to_string(root.join(&file)).ok()?);

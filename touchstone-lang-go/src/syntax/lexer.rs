@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use touchstone_core::language::text::{closing, words};
+
 /// The text with every comment and literal blanked, so that offsets are unchanged.
 pub fn code_only(source: &[u8]) -> Vec<u8> {
     let mut code = source.to_vec();
@@ -36,29 +38,6 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
             _ => at += 1,
         }
     }
-}
-
-/// The offset after the bracket that closes the one at `open`, in text from [`code_only`].
-pub fn closing(code: &[u8], open: usize) -> Option<usize> {
-    let mut depth = 0;
-    let length = code[open..].iter().position(|byte| {
-        depth += i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
-        depth == 0
-    });
-    length.map(|length| open + length + 1)
-}
-
-pub fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-/// Each identifier or keyword, with its offset.
-pub fn words(code: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let mut at = 0;
-    code.split(|&byte| !is_word(byte)).filter_map(move |word| {
-        at += word.len() + 1;
-        (!word.is_empty()).then_some((at - word.len() - 1, word))
-    })
 }
 
 /// Splits a file where a declaration starts a line.

@@ -4,10 +4,13 @@ pub mod lexer;
 pub mod nodes;
 mod repair;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use touchstone_core::language::{Broken, Node, Step, Syntax, children, line_at, walk};
-use tree_sitter::{Parser, Tree};
+use touchstone_core::language::parsing::{self, Grammar};
+use touchstone_core::language::{Node, Step, Syntax, children};
+
+use crate::Go;
 
 const TOP_LEVEL: [&str; 7] = [
     "package_clause",
@@ -20,52 +23,37 @@ const TOP_LEVEL: [&str; 7] = [
 ];
 
 pub fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_go::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
-    let mut parse = |text: &[u8]| parser.parse(text, None).expect("no time limit is set");
-    let mut tree = parse(&source);
-    let mut broken = Vec::new();
-    if first_error(&tree).is_some() {
-        let mut text = repair::newer_syntax(&source, |snippet| first_error(&parse(snippet)).is_none());
-        // The grammar's own recovery can swallow the declarations after an error, so each is tried alone.
-        for range in lexer::declarations(&source) {
-            if let Some(offset) = first_error(&parse(&[&text[range.clone()], b"\n"].concat())) {
-                let line = line_at(&source, (range.start + offset).min(range.end - 1));
-                repair::blank(&mut text[range.clone()]);
-                broken.push(Broken { range, line });
-            }
-        }
-        text.push(b'\n');
-        tree = parse(&text);
+    parsing::parse(&Go, path, source)
+}
+
+impl Grammar for Go {
+    fn language(&self) -> tree_sitter::Language {
+        tree_sitter_go::LANGUAGE.into()
     }
-    Syntax { path: path.to_owned(), source, tree, broken }
-}
 
-fn first_error(tree: &Tree) -> Option<usize> {
-    let root = tree.root_node();
-    let mut error = None;
-    walk(root, |step| {
-        if error.is_some() || !step.node.has_error() || lacks_only_a_semicolon(step) {
-            return false;
-        }
-        // A missing semicolon has no node of its own. The last in a group is optional.
-        let is_innermost = || !step.node.children(&mut step.node.walk()).any(|child| child.has_error());
-        let is_group = matches!(step.kind, "const_declaration" | "var_spec_list");
-        error = (step.node.is_error() || (is_innermost() && !is_group)).then(|| step.node.start_byte());
-        true
-    });
-    // The grammar also accepts statements outside functions, for the sake of documentation.
-    let misplaced = || children(root).into_iter().find(|node| !TOP_LEVEL.contains(&node.kind()));
-    error.or_else(|| misplaced().map(|node| node.start_byte()))
-}
+    fn repaired(&self, source: &[u8], parses: &mut dyn FnMut(&[u8]) -> bool) -> Vec<u8> {
+        repair::newer_syntax(source, parses)
+    }
 
-/// Go lets a closing parenthesis end a declaration, as in `const (a = 1)`.
-fn lacks_only_a_semicolon(step: Step<'_, '_>) -> bool {
-    let is_spec = |node: Node<'_>| node.kind().ends_with("_spec") && !node.has_error();
-    step.node.is_error()
-        && step.node.child_count() == 1
-        && step.node.child(0).is_some_and(is_spec)
-        && step.node.next_sibling().is_some_and(|next| next.kind() == ")")
+    fn parts(&self, source: &[u8]) -> Vec<Range<usize>> {
+        lexer::declarations(source)
+    }
+
+    /// Go lets a closing parenthesis end a declaration, as in `const (a = 1)`.
+    fn excuses(&self, error: Step<'_, '_>) -> bool {
+        let is_spec = |node: Node<'_>| node.kind().ends_with("_spec") && !node.has_error();
+        let is_last_spec = || {
+            error.node.child_count() == 1
+                && error.node.child(0).is_some_and(is_spec)
+                && error.node.next_sibling().is_some_and(|next| next.kind() == ")")
+        };
+        matches!(error.kind, "const_declaration" | "var_spec_list") || (error.node.is_error() && is_last_spec())
+    }
+
+    /// The grammar accepts statements outside functions, for the sake of documentation.
+    fn misplaced<'t>(&self, root: Node<'t>) -> Option<Node<'t>> {
+        children(root).into_iter().find(|node| !TOP_LEVEL.contains(&node.kind()))
+    }
 }
 
 #[cfg(test)]

@@ -1,14 +1,11 @@
 //! Questions about Go's syntax that more than one job asks.
 
 use touchstone_core::language::{Node, Step, Syntax, children, walk};
+pub use touchstone_core::language::{fields, operator};
 
 pub const FUNCTIONS: [&str; 3] = ["function_declaration", "method_declaration", "func_literal"];
 pub const CHOICES: [&str; 3] = ["expression_switch_statement", "type_switch_statement", "select_statement"];
 pub const CLAUSES: [&str; 4] = ["expression_case", "type_case", "communication_case", "default_case"];
-
-pub fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
-    node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()
-}
 
 /// The items of a field that is a list.
 pub fn items<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
@@ -18,10 +15,6 @@ pub fn items<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
 /// The statements of a block or of a clause.
 pub fn statements(owner: Node<'_>) -> Vec<Node<'_>> {
     children(owner).into_iter().find(|child| child.kind() == "statement_list").map_or(Vec::new(), children)
-}
-
-pub fn operator(node: Node<'_>) -> &str {
-    node.child_by_field_name("operator").map_or("", |operator| operator.kind())
 }
 
 pub fn is_comparison(operator: &str) -> bool {

@@ -1,6 +1,8 @@
 //! Rewrites newer syntax into older of the same length, so that the tree's offsets are those of the real file.
 
-use super::lexer::{closing, code_only, words};
+use touchstone_core::language::text::{blank, closing, words};
+
+use super::lexer::code_only;
 
 pub fn newer_syntax(source: &[u8], mut parses: impl FnMut(&[u8]) -> bool) -> Vec<u8> {
     let code = code_only(source);
@@ -26,8 +28,4 @@ pub fn newer_syntax(source: &[u8], mut parses: impl FnMut(&[u8]) -> bool) -> Vec
         }
     }
     text
-}
-
-pub fn blank(text: &mut [u8]) {
-    text.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
 }

@@ -9,10 +9,10 @@ use crate::language::{Coverage, Files, Language, Region, file_name_of, joined};
 use crate::{Error, Result};
 
 /// One file of a report that counts by line.
-struct LineHits {
+pub struct LineHits {
     /// The paths that the report might mean, the most specific first.
-    paths: Vec<String>,
-    lines: Vec<(u32, bool)>,
+    pub paths: Vec<String>,
+    pub lines: Vec<(u32, bool)>,
 }
 
 pub fn import(name: &str, report: &str, files: &dyn Files, languages: &[Box<dyn Language>]) -> Result<Coverage> {
@@ -28,7 +28,8 @@ pub fn import(name: &str, report: &str, files: &dyn Files, languages: &[Box<dyn 
     if coverage.is_empty() { Err(unusable("it covers no file of this repository".to_owned())) } else { Ok(coverage) }
 }
 
-fn by_path(reported: Vec<LineHits>, files: &dyn Files) -> Coverage {
+/// Finds each reported file in the tree.
+pub fn by_path(reported: Vec<LineHits>, files: &dyn Files) -> Coverage {
     let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
     for path in files.paths() {
         by_name.entry(file_name_of(path)).or_default().push(path);
@@ -37,7 +38,7 @@ fn by_path(reported: Vec<LineHits>, files: &dyn Files) -> Coverage {
     for file in reported {
         let found = file.paths.iter().find_map(|path| locate(&joined("", path), by_name.get(file_name_of(path))?));
         for (path, (line, ran)) in found.into_iter().cycle().zip(file.lines) {
-            coverage.add(path, Region { start: (line, 1), end: (line, u32::MAX), statements: 1 }, ran);
+            coverage.add(path, Region::of_line(line), ran);
         }
     }
     coverage

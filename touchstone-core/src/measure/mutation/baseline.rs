@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
+use super::trials::Roots;
 use super::workers::Workers;
 use crate::Result;
-use crate::language::{End, Harness, Outcome, Reach, TestSets, TestStatus, Trace};
+use crate::language::{End, Harness, Outcome, Reach, TestSets, TestStatus, Trace, Trial};
 use crate::measure::testbed::{Testbed, require_results};
 
 #[derive(Default)]
 pub struct Baseline {
     /// The tests that ran, in order, with what each costs.
     pub tests: Vec<(String, Duration)>,
+    pub places: HashMap<String, usize>,
     pub elapsed: Duration,
     /// The part of `elapsed` that any selection pays.
     pub startup: Duration,
@@ -25,14 +27,15 @@ impl Baseline {
     fn new(trace: Trace, skip: BTreeSet<String>, is_partial: bool) -> Self {
         let Outcome { tests, elapsed, .. } = trace.outcome;
         let startup = elapsed.saturating_sub(tests.iter().map(|test| test.elapsed).sum()).max(Duration::from_millis(1));
+        let places = tests.iter().map(|test| test.name.clone()).zip(0..).collect();
         let tests = tests.into_iter().map(|test| (test.name, test.elapsed)).collect();
-        Self { tests, elapsed, startup, reach: trace.reach, skip, is_partial }
+        Self { tests, places, elapsed, startup, reach: trace.reach, skip, is_partial }
     }
 
     /// A wide margin over what a selection took unmutated.
     pub fn time_limit(&self, tests: Option<&[String]>) -> Duration {
-        let costs = self.tests.iter().filter(|(name, _)| tests.is_none_or(|tests| tests.contains(name)));
-        time_limit(self.startup + costs.map(|(_, cost)| *cost).sum::<Duration>())
+        let cost = |name| self.places.get(name).map_or(Duration::ZERO, |&place| self.tests[place].1);
+        time_limit(tests.map_or(self.elapsed, |tests| self.startup + tests.iter().map(cost).sum::<Duration>()))
     }
 }
 
@@ -59,6 +62,7 @@ pub fn trace(
     harness: &dyn Harness,
     suites: &[String],
     workers: &Workers,
+    roots: Roots<'_>,
 ) -> Result<Option<Baselines>> {
     let mut done = Baselines { suites: BTreeMap::new(), outcomes: BTreeMap::new() };
     let mut waiting = suites.to_vec();
@@ -72,7 +76,7 @@ pub fn trace(
         };
         bed.lab.subject.progress.stage("running the tests unmutated", Some(waiting.len()));
         let traces = workers.map(jobs, &waiting, |suite, worker| {
-            let trace = harness.trace(suite, None, &skip_in(suite), worker);
+            let trace = harness.trace(&Trial::unmutated(&roots(worker)?, suite, &skip_in(suite), worker));
             bed.lab.subject.progress.step();
             trace
         })?;
@@ -86,7 +90,7 @@ pub fn trace(
                 red.insert(suite, trace.outcome);
             } else {
                 // Either the suite is broken, or only the slow way can run it.
-                let outside = bed.run(std::slice::from_ref(&suite), &[])?.outcomes;
+                let outside = bed.run(std::slice::from_ref(&suite), &[], false)?.outcomes;
                 outside.iter().try_for_each(|(suite, outcome)| require_results(suite, outcome))?;
                 harness.reinstall()?;
                 done.suites.insert(suite, Baseline { is_partial: true, ..Baseline::default() });

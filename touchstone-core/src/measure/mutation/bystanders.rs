@@ -1,7 +1,6 @@
 //! Which of the tests that do not run a mutant must still pass before it is called a survivor.
 //!
-//! Such a test can notice a mutant through what an earlier test left behind. Every cheap test is therefore run. A dear
-//! one is run if, alone, it reaches the mutant (a cache hid it) or fails (it needs an earlier test).
+//! Such a test can notice a mutant only through what an earlier test left behind. A cheap suite is simply run whole.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
@@ -9,64 +8,88 @@ use std::time::Duration;
 
 use super::baseline::Baseline;
 use crate::Result;
-use crate::language::{Harness, Worker};
+use crate::language::{End, Trace};
 
 /// What the cheap tests of a suite may cost together.
 const BUDGET: Duration = Duration::from_millis(250);
 
-/// The mutants that a test reaches when it runs alone. `None` if it fails alone.
-type Alone = Option<HashSet<usize>>;
+/// Traces some tests, or with `None` the whole suite backwards.
+pub type Tracer<'t> = &'t dyn Fn(Option<&[String]>) -> Result<Trace>;
 
 pub struct Bystanders<'a> {
-    suite: &'a str,
     baseline: &'a Baseline,
-    dear: Vec<(&'a String, OnceLock<Result<Alone>>)>,
+    /// Each with its run alone.
+    dear: Vec<(&'a String, OnceLock<Result<Trace>>)>,
+    backwards: OnceLock<Result<Trace>>,
 }
 
 impl<'a> Bystanders<'a> {
-    pub fn new(suite: &'a str, baseline: &'a Baseline) -> Self {
+    pub fn new(baseline: &'a Baseline) -> Self {
         let mut tests: Vec<_> = baseline.tests.iter().collect();
         tests.sort_by_key(|(_, cost)| *cost);
         let mut spent = Duration::ZERO;
         let dear = tests.into_iter().skip_while(|(_, cost)| {
             spent += *cost;
-            // Trying a test alone costs a start, which is no saving on a test that takes less.
-            spent <= BUDGET || *cost <= baseline.startup
+            spent <= BUDGET
         });
-        Self { suite, baseline, dear: dear.map(|(name, _)| (name, OnceLock::new())).collect() }
+        Self { baseline, dear: dear.map(|(name, _)| (name, OnceLock::new())).collect(), backwards: OnceLock::new() }
     }
 
-    /// The cheap tests and these, in the suite's order. `None` when that is the whole suite.
+    /// The cheap tests and these. `None` when that is the whole suite.
     pub fn cheap_and(&self, wanted: &BTreeSet<String>) -> Option<Vec<String>> {
         let spared: HashSet<&String> =
             self.dear.iter().map(|(name, _)| *name).filter(|name| !wanted.contains(*name)).collect();
-        let names = self.baseline.tests.iter().map(|(name, _)| name).filter(|name| !spared.contains(name));
-        (!spared.is_empty()).then(|| names.cloned().collect())
+        (!spared.is_empty()).then(|| self.in_order(|name| !spared.contains(name)))
     }
 
-    pub fn confirming(
+    fn in_order(&self, is_wanted: impl Fn(&String) -> bool) -> Vec<String> {
+        self.baseline.tests.iter().map(|(name, _)| name).filter(|name| is_wanted(name)).cloned().collect()
+    }
+
+    /// The cheap tests, and each dear one that reaches the mutant when it runs alone, as it does if a cache hid it.
+    /// `None`, for the whole suite, if one cannot run alone.
+    pub fn by_isolation(
         &self,
         mutant: usize,
         reaching: &BTreeSet<String>,
-        harness: &dyn Harness,
-        worker: &Worker,
+        worker: usize,
+        trace: Tracer<'_>,
     ) -> Result<Option<Vec<String>>> {
         let mut wanted = reaching.clone();
         let mut others: Vec<_> = self.dear.iter().filter(|(name, _)| !reaching.contains(*name)).collect();
         // Workers that arrive together start from opposite ends, and so share the work.
-        if worker.number % 2 == 1 {
+        if worker % 2 == 1 {
             others.reverse();
         }
         for (name, alone) in others {
-            let run_alone = || {
-                let trace = harness.trace(self.suite, Some(std::slice::from_ref(name)), &self.baseline.skip, worker)?;
-                Ok(trace.outcome.is_green().then(|| trace.reach.into_keys().collect()))
-            };
-            match alone.get_or_init(run_alone).as_ref().map_err(Clone::clone)? {
-                None => return Ok(None),
-                Some(reached) => wanted.extend(reached.contains(&mutant).then(|| (*name).clone())),
+            // Trying a test alone costs a start, which is no saving on a test that takes less.
+            if self.baseline.tests[self.baseline.places[*name]].1 <= self.baseline.startup {
+                wanted.insert((*name).clone());
+                continue;
             }
+            let alone = alone.get_or_init(|| trace(Some(std::slice::from_ref(name)))).as_ref().map_err(Clone::clone)?;
+            if !alone.outcome.is_green() {
+                return Ok(None);
+            }
+            wanted.extend(alone.reach.contains_key(&mutant).then(|| (*name).clone()));
         }
         Ok(self.cheap_and(&wanted))
+    }
+
+    /// The reaching tests, and those that need an earlier test. Code behind a cache or in a shared fixture is run by
+    /// whichever test comes first, so its reach changes when the suite runs backwards; that gives `None`.
+    pub fn by_reversal(
+        &self,
+        mutant: usize,
+        reaching: &BTreeSet<String>,
+        trace: Tracer<'_>,
+    ) -> Result<Option<Vec<String>>> {
+        if self.dear.iter().all(|(name, _)| reaching.contains(*name)) {
+            return Ok(None);
+        }
+        let Trace { outcome, reach } = self.backwards.get_or_init(|| trace(None)).as_ref().map_err(Clone::clone)?;
+        let is_steady = outcome.end == End::Finished && reach.get(&mutant) == self.baseline.reach.get(&mutant);
+        let needy: HashSet<&String> = outcome.failed().map(|test| &test.name).collect();
+        Ok(is_steady.then(|| self.in_order(|name| reaching.contains(name) || needy.contains(name))))
     }
 }

@@ -1,16 +1,18 @@
 //! Takes one language's mutants through its harness, and the slow way wherever the harness cannot vouch for them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::baseline::{self, Baselines};
+use super::copies::Copies;
 use super::judge::{Judge, Verdict};
 use super::memory::Memory;
 use super::plan::Planned;
 use super::schedule::{Job, Schedule};
 use super::slow::SlowWay;
 use super::workers::Workers;
-use crate::language::{Harness, Mutant, Placement};
+use crate::language::{Harness, Mutant, Placement, Worker};
 use crate::measure::testbed::{Testbed, require_a_test};
 use crate::{MutantStatus, Result};
 
@@ -20,6 +22,7 @@ pub struct Engine<'a, 'lab> {
     workers: &'a Workers,
     memory: &'a Memory<'a>,
     parallel: usize,
+    copies: Copies<'a, 'lab>,
     pub verdicts: BTreeMap<usize, Verdict>,
     /// With another environment, such a test might run and kill a survivor.
     pub any_test_skipped: bool,
@@ -33,7 +36,8 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         memory: &'a Memory<'a>,
     ) -> Self {
         let parallel = workers.count();
-        Self { bed, planned, workers, memory, parallel, verdicts: BTreeMap::new(), any_test_skipped: false }
+        let copies = Copies::new(bed, parallel);
+        Self { bed, planned, workers, memory, parallel, copies, verdicts: BTreeMap::new(), any_test_skipped: false }
     }
 
     /// Stops without verdicts when the change broke a test.
@@ -58,7 +62,7 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         if (jobs.is_empty() && unchecked.is_empty()) || self.bed.triage().change_broke_tests {
             return Ok(());
         }
-        let slow_way = SlowWay::new(self.bed, &mutants, self.workers.count());
+        let slow_way = SlowWay { project, mutants: &mutants };
         let Some(baselines) = self.trace(&slow_way, &jobs, &unchecked)? else { return Ok(()) };
         for (mutant, verdict) in self.schedule(&slow_way, baselines, &jobs, None)? {
             // A mutant that is only being confirmed keeps what the harness knew of the tests that ran it.
@@ -72,7 +76,7 @@ impl<'a, 'lab> Engine<'a, 'lab> {
 
     /// Returns the jobs that are left for the slow way.
     fn fast_pass(&mut self, harness: &dyn Harness, jobs: Vec<Job<'a>>, also: &[String]) -> Result<Vec<Job<'a>>> {
-        let intact_at = self.bed.copy.now()?;
+        let intact_at = harness.shares_a_copy().then(|| self.bed.copy.now()).transpose()?;
         let Some(baselines) = self.trace(harness, &jobs, also)? else { return Ok(Vec::new()) };
         let unloaded = self.files_not_loaded(harness, &baselines, &jobs)?;
         let (mut fast, mut slow) = (Vec::new(), Vec::new());
@@ -85,7 +89,7 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         }
         let partial: BTreeSet<_> =
             baselines.suites.iter().filter(|(_, b)| b.is_partial).map(|(s, _)| s.clone()).collect();
-        let verdicts = self.schedule(harness, baselines, &fast, Some(intact_at))?;
+        let verdicts = self.schedule(harness, baselines, &fast, intact_at)?;
         for mut job in fast {
             let is_alive = matches!(verdicts[&job.mutant].status, MutantStatus::Survived | MutantStatus::Uncovered);
             let escapes = is_alive && harness.escapes(job.mutant);
@@ -96,10 +100,15 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         Ok(slow)
     }
 
+    fn root(&self, harness: &dyn Harness, worker: &Worker) -> Result<PathBuf> {
+        if harness.shares_a_copy() { Ok(self.bed.copy.root.clone()) } else { self.copies.intact(worker) }
+    }
+
     fn trace(&mut self, harness: &dyn Harness, jobs: &[Job<'_>], also: &[String]) -> Result<Option<Baselines>> {
         let suites: BTreeSet<&String> = jobs.iter().flat_map(|job| &job.suites).chain(also).collect();
         let suites: Vec<String> = suites.into_iter().cloned().collect();
-        let baselines = baseline::trace(self.bed, harness, &suites, self.workers)?;
+        let baselines =
+            baseline::trace(self.bed, harness, &suites, self.workers, &|worker| self.root(harness, worker))?;
         if let Some(baselines) = &baselines {
             require_a_test(baselines.outcomes.iter())?;
             self.any_test_skipped |= baselines.any_test_skipped();
@@ -111,15 +120,17 @@ impl<'a, 'lab> Engine<'a, 'lab> {
     fn files_not_loaded(&self, harness: &dyn Harness, baselines: &Baselines, jobs: &[Job<'_>]) -> Result<Vec<String>> {
         let mut samples = BTreeMap::new();
         for job in jobs.iter().filter(|job| harness.placement(job.mutant) == Placement::Ready) {
-            if let Some(suite) =
-                job.suites.iter().find(|suite| baselines.suites[*suite].reach.contains_key(&job.mutant))
-            {
-                samples.entry(&job.row.path).or_insert((job.mutant, suite));
+            let reached =
+                job.suites.iter().find_map(|suite| Some((suite, baselines.suites[suite].reach.get(&job.mutant)?)));
+            if let Some((suite, reach)) = reached {
+                // Code that runs while the tests load may take another route into them, so it has a sample of its own.
+                samples.entry((&job.row.path, reach.outside_tests)).or_insert((job.mutant, suite));
             }
         }
-        let judge = Judge::new(harness, &baselines.suites, &|| Ok(()));
+        let roots = |worker: &Worker| self.root(harness, worker);
+        let judge = Judge::new(harness, &baselines.suites, &roots);
         let unnoticed =
-            self.workers.map(self.parallel, &Vec::from_iter(samples), |&(path, (mutant, suite)), worker| {
+            self.workers.map(self.parallel, &Vec::from_iter(samples), |&((path, _), (mutant, suite)), worker| {
                 Ok((!judge.notices_crash(mutant, suite, worker)?).then(|| path.clone()))
             })?;
         Ok(unnoticed.into_iter().flatten().collect())
@@ -136,7 +147,8 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         let (baselines, intact_at) = (baselines.suites, Mutex::new(intact_at));
         let verdicts;
         (verdicts, self.parallel) =
-            Schedule { bed, harness, baselines, workers, memory, intact_at }.run(jobs, self.parallel)?;
+            Schedule { bed, harness, baselines, workers, memory, copies: &self.copies, intact_at }
+                .run(jobs, self.parallel)?;
         Ok(verdicts)
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::judge::{Killer, Verdict};
 use crate::host::journal::Journal;
 use crate::host::records::{self, Records};
-use crate::measure::testbed::locked;
+use crate::language::locked;
 use crate::{MutantResult, MutantStatus, Result};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod bystanders;
+mod copies;
 mod engine;
 mod judge;
 mod memory;
@@ -9,6 +10,7 @@ mod order;
 mod plan;
 mod schedule;
 mod slow;
+mod trials;
 mod workers;
 
 use self::engine::Engine;
@@ -70,7 +72,7 @@ pub fn measure(lab: &Lab<'_>, request: &CheckRequest, records: &Records, key: &s
         let mut engine = Engine::new(&bed, &planned, &workers, &memory);
         if planned.is_empty() {
             lab.subject.progress.stage("running the tests", None);
-            bed.run_to_green(&[])?;
+            bed.run_to_green(&[], true)?;
         } else if !bed.triage().change_broke_tests {
             engine.run(request.slow)?;
         }

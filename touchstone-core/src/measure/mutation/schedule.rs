@@ -1,15 +1,19 @@
 //! Runs mutants in parallel, and runs them again when the tests turn out to be flaky or to get in each other's way.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use super::baseline::Baseline;
-use super::judge::{Judge, Stop, Verdict};
+use super::copies::Copies;
+use super::judge::{Judge, Verdict};
 use super::memory::Memory;
+use super::trials::{Stop, Trials};
 use super::workers::Workers;
+use crate::language::locked;
 use crate::language::{Harness, Outcome, TestSets, Worker};
-use crate::measure::testbed::{Testbed, locked, require_results};
+use crate::measure::testbed::{Testbed, require_results};
 use crate::{Error, MutantResult, Result};
 
 /// Each upset leaves out a test or gives up parallelism, so this is reached only by a suite that is mostly noise.
@@ -31,6 +35,7 @@ pub struct Schedule<'a, 'lab> {
     pub baselines: BTreeMap<String, Baseline>,
     pub workers: &'a Workers,
     pub memory: &'a Memory<'a>,
+    pub copies: &'a Copies<'a, 'lab>,
     /// When the copy that all the workers share was last known to be intact. `None` where each has its own.
     pub intact_at: Mutex<Option<SystemTime>>,
 }
@@ -81,13 +86,17 @@ impl Schedule<'_, '_> {
         intact_at.is_some_and(|moment| self.bed.copy.touched_since(moment))
     }
 
-    fn tidy(&self) -> Result<()> {
-        if self.is_written() {
+    /// The copy for a worker. When `tidying`, what the last run wrote to a shared one is undone first.
+    fn root(&self, worker: &Worker, tidying: bool) -> Result<PathBuf> {
+        if !self.harness.shares_a_copy() {
+            return self.copies.intact(worker);
+        }
+        if tidying && self.is_written() {
             self.bed.reset()?;
             self.harness.reinstall()?;
             *locked(&self.intact_at) = Some(self.bed.copy.now()?);
         }
-        Ok(())
+        Ok(self.bed.copy.root.clone())
     }
 
     fn round(
@@ -97,8 +106,8 @@ impl Schedule<'_, '_> {
         parallel: usize,
         tidying: bool,
     ) -> Result<Option<Upset>> {
-        let tidy = || if tidying { self.tidy() } else { Ok(()) };
-        let judge = Judge::new(self.harness, &self.baselines, &tidy);
+        let roots = |worker: &Worker| self.root(worker, tidying);
+        let judge = Judge::new(self.harness, &self.baselines, &roots);
         let upset = Mutex::new(None);
         let unless_upset = |work: &dyn Fn() -> Result<(), Stop>| {
             let is_upset = locked(&upset).is_some();
@@ -161,16 +170,15 @@ impl Schedule<'_, '_> {
     }
 
     fn repeats(&self, suite: &str) -> u32 {
-        let has_own_builds = locked(&self.intact_at).is_none();
         let affordable = STEADINESS_BUDGET.div_duration_f64(self.baselines[suite].elapsed) as u32;
-        if has_own_builds { 1 } else { affordable.clamp(1, MOST_STEADINESS_RUNS) }
+        if self.harness.shares_a_copy() { affordable.clamp(1, MOST_STEADINESS_RUNS) } else { 1 }
     }
 
     /// Tells a flaky test from a collision between workers.
     fn fails_alone(&self, suite: &str) -> Result<Option<Outcome>> {
-        let tidy = || self.tidy();
-        let judge = Judge::new(self.harness, &self.baselines, &tidy);
-        match (0..3 * self.repeats(suite)).try_for_each(|_| judge.require_green(suite, None, self.workers.first())) {
+        let roots = |worker: &Worker| self.root(worker, true);
+        let trials = Trials::new(self.harness, &self.baselines, &roots);
+        match (0..3 * self.repeats(suite)).try_for_each(|_| trials.require_green(suite, None, self.workers.first())) {
             Ok(()) => Ok(None),
             Err(Stop::Unsteady { outcome, .. }) => Ok(Some(outcome)),
             Err(Stop::Failed(error)) => Err(error),

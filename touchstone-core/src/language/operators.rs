@@ -1,0 +1,125 @@
+//! What the languages' mutation operators have in common.
+
+use crate::Operator;
+
+const SWAPS: [(&str, Operator, &str); 35] = [
+    ("<", Operator::Boundary, "<="),
+    ("<=", Operator::Boundary, "<"),
+    (">", Operator::Boundary, ">="),
+    (">=", Operator::Boundary, ">"),
+    ("<", Operator::Negation, ">="),
+    ("<=", Operator::Negation, ">"),
+    (">", Operator::Negation, "<="),
+    (">=", Operator::Negation, "<"),
+    ("==", Operator::Negation, "!="),
+    ("!=", Operator::Negation, "=="),
+    ("===", Operator::Negation, "!=="),
+    ("!==", Operator::Negation, "==="),
+    ("is", Operator::Negation, "is not"),
+    ("is not", Operator::Negation, "is"),
+    ("in", Operator::Negation, "not in"),
+    ("not in", Operator::Negation, "in"),
+    ("&&", Operator::Logical, "||"),
+    ("||", Operator::Logical, "&&"),
+    ("and", Operator::Logical, "or"),
+    ("or", Operator::Logical, "and"),
+    ("xor", Operator::Logical, "or"),
+    ("+", Operator::Arithmetic, "-"),
+    ("-", Operator::Arithmetic, "+"),
+    ("*", Operator::Arithmetic, "/"),
+    ("/", Operator::Arithmetic, "*"),
+    ("//", Operator::Arithmetic, "*"),
+    ("%", Operator::Arithmetic, "*"),
+    ("**", Operator::Arithmetic, "*"),
+    ("&", Operator::Bitwise, "|"),
+    ("|", Operator::Bitwise, "&"),
+    ("^", Operator::Bitwise, "&"),
+    ("&^", Operator::Bitwise, "&"),
+    ("<<", Operator::Bitwise, ">>"),
+    (">>", Operator::Bitwise, "<<"),
+    ("<>", Operator::Negation, "=="),
+];
+const LOG_VERBS: &str =
+    "print debug info notice warn error exception critical alert emergency fatal panic trace log msg send";
+const LOGGERS: [&str; 9] = ["log", "slog", "klog", "glog", "logrus", "zap", "zerolog", "logging", "sugar"];
+
+/// What a binary operator can become, given its right operand. `x * 1` and `x + 0` have nothing to become.
+pub fn swaps(old: &str, right: &str) -> impl Iterator<Item = (Operator, &'static str)> {
+    let is_identity =
+        matches!((old, right), ("*" | "/" | "//" | "**", "1" | "1.0" | "-1") | ("+" | "-" | "<<" | ">>", "0" | "0.0"));
+    SWAPS.into_iter().filter(move |swap| swap.0 == old && !is_identity).map(|(_, family, new)| (family, new))
+}
+
+/// `1` becomes `0`, unless it divides, and any other number grows by one.
+pub fn other_number(literal: &str, is_divisor: bool) -> Option<String> {
+    let text = literal.replace('_', "").to_lowercase();
+    let other = |value: u64| match u128::from(value) {
+        1 if !is_divisor => 0,
+        // A mask of all ones is often the most that its type can hold.
+        value if value >= 0x7f && (value + 1).is_power_of_two() => value - 1,
+        value => value + 1,
+    };
+    Some(match text.split_at_checked(2).unwrap_or_default() {
+        ("0x", digits) => format!("{:#x}", other(u64::from_str_radix(digits, 16).ok()?)),
+        ("0b", digits) => format!("{:#b}", other(u64::from_str_radix(digits, 2).ok()?)),
+        _ if text.contains(['.', 'e']) => {
+            text.parse::<f64>().ok().filter(|value| value + 1.0 != *value).map(|value| format!("{:?}", value + 1.0))?
+        }
+        // Octal is how file modes are written, and one more than a mode means nothing.
+        _ if text.len() > 1 && text.starts_with('0') => return None,
+        _ => other(text.parse().ok()?).to_string(),
+    })
+}
+
+pub fn other_string(literal: &str) -> &'static str {
+    if literal.contains("mutant") { r#""""# } else { r#""mutant""# }
+}
+
+/// Whether a callee, as written, is a logging verb on something that is named like a logger.
+pub fn is_logging(callee: &str) -> bool {
+    let callee = callee.to_lowercase();
+    let mut words = callee.rsplit(|c: char| !c.is_alphanumeric());
+    let is_verb = words.next().is_some_and(|verb| LOG_VERBS.split(' ').any(|known| verb.starts_with(known)));
+    is_verb && words.any(|word| LOGGERS.contains(&word) || word.ends_with("logger"))
+}
+
+/// Whether a condition plainly does no work of its own, so that an `if` which only logs can be left alone.
+pub fn only_asks(condition: &str) -> bool {
+    let is_question = |before: &str| {
+        let name = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
+        matches!(&*name, "" | "len" | "count" | "empty" | "v") || name.starts_with("is") || name.contains("enabled")
+    };
+    !condition.contains(":=") && condition.match_indices('(').all(|(at, _)| is_question(&condition[..at]))
+}
+
+/// What an `if` does with the two sides of its comparison, as the source spells it.
+pub enum Choice<'t> {
+    Assigns { target: &'t str, value: &'t str, otherwise: Option<(&'t str, &'t str)> },
+    Returns { value: &'t str, otherwise: Option<&'t str> },
+}
+
+impl Choice<'_> {
+    /// A minimum, a maximum, a clamp or an absolute value, in which equal sides give the same result either way.
+    pub fn picks_a_side(&self, sides: [&str; 2]) -> bool {
+        let other = |side: &str| sides.iter().position(|known| *known == side).map(|index| sides[1 - index]);
+        let negates = |value: &str| sides[1] == "0" && value.strip_prefix('-') == Some(sides[0]);
+        match *self {
+            Self::Assigns { target, value, otherwise } => {
+                other(target) == Some(value)
+                    || (target == sides[0] && negates(value))
+                    || other(value).is_some_and(|other| otherwise == Some((target, other)))
+            }
+            Self::Returns { value, otherwise } => otherwise.is_some_and(|last| {
+                other(value) == Some(last)
+                    || (negates(value) && last == sides[0])
+                    || (negates(last) && value == sides[0])
+            }),
+        }
+    }
+}
+
+/// A length is never below 0, so moving this boundary only repeats a forced condition.
+pub fn compares_length_with_zero(sides: [&str; 2], length_calls: &[&str]) -> bool {
+    let is_length = |side: &str| side.split_once('(').is_some_and(|(name, _)| length_calls.contains(&name));
+    (is_length(sides[0]) && sides[1] == "0") || (sides[0] == "0" && is_length(sides[1]))
+}

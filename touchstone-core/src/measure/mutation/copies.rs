@@ -1,0 +1,44 @@
+//! A private copy for each worker, for the runs that write their mutant to disk.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use crate::Result;
+use crate::host::copy::PrivateCopy;
+use crate::language::Worker;
+use crate::language::locked;
+use crate::measure::testbed::Testbed;
+
+#[derive(Default)]
+struct Slot {
+    /// The first worker has the testbed's.
+    own: Option<PrivateCopy>,
+    intact_at: Option<SystemTime>,
+}
+
+pub struct Copies<'b, 'lab> {
+    bed: &'b Testbed<'b, 'lab>,
+    slots: Vec<Mutex<Slot>>,
+}
+
+impl<'b, 'lab> Copies<'b, 'lab> {
+    pub fn new(bed: &'b Testbed<'b, 'lab>, workers: usize) -> Self {
+        Self { bed, slots: (0..workers).map(|_| Mutex::default()).collect() }
+    }
+
+    /// The root of the worker's copy, restored if anything has written to it.
+    pub fn intact(&self, worker: &Worker) -> Result<PathBuf> {
+        let subject = self.bed.lab.subject;
+        let Slot { own, intact_at } = &mut *locked(&self.slots[worker.number]);
+        if worker.number > 0 && own.is_none() {
+            *own = Some(PrivateCopy::lease(&subject.scope.git, &subject.scope.policy.config.link)?);
+        }
+        let copy = own.as_ref().unwrap_or(self.bed.copy);
+        if intact_at.is_none_or(|moment| copy.touched_since(moment)) {
+            copy.update(&subject.scope.tree, subject.selector.languages)?;
+            *intact_at = Some(copy.now()?);
+        }
+        Ok(copy.root.clone())
+    }
+}

@@ -1,0 +1,126 @@
+//! Single runs in a harness, and the unmutated controls that they are compared with.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError, RwLock};
+use std::time::Duration;
+
+use super::baseline::Baseline;
+use crate::language::locked;
+use crate::language::{Harness, Outcome, Switch, Trace, Trial, Worker};
+use crate::{Error, Result};
+
+/// `None` for the whole suite.
+pub type Selection<'s> = Option<&'s [String]>;
+/// Gives a worker a copy to run in, with whatever the last run did to it undone where that is needed.
+pub type Roots<'a> = &'a (dyn Fn(&Worker) -> Result<PathBuf> + Sync);
+
+pub enum Stop {
+    /// Unmutated tests that had passed have now failed, so verdicts that rest on them are in doubt.
+    Unsteady {
+        suite: String,
+        outcome: Outcome,
+    },
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+type BySelection<T> = Mutex<HashMap<(String, Vec<String>), T>>;
+
+pub struct Trials<'a> {
+    pub harness: &'a dyn Harness,
+    pub baselines: &'a BTreeMap<String, Baseline>,
+    roots: Roots<'a>,
+    passes: BySelection<bool>,
+    states: BySelection<Option<u64>>,
+    /// Held for writing by a run that must have the machine to itself.
+    turn: RwLock<()>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(harness: &'a dyn Harness, baselines: &'a BTreeMap<String, Baseline>, roots: Roots<'a>) -> Self {
+        Self { harness, baselines, roots, passes: Mutex::default(), states: Mutex::default(), turn: RwLock::default() }
+    }
+
+    fn with_trial<T>(
+        &self,
+        suite: &str,
+        tests: Selection<'_>,
+        worker: &Worker,
+        work: impl FnOnce(Trial<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (root, baseline) = ((self.roots)(worker)?, &self.baselines[suite]);
+        work(Trial {
+            tests,
+            time_limit: baseline.time_limit(tests),
+            ..Trial::unmutated(&root, suite, &baseline.skip, worker)
+        })
+    }
+
+    pub fn run(
+        &self,
+        suite: &str,
+        switch: Switch,
+        tests: Selection<'_>,
+        time_limit: Duration,
+        with_state: bool,
+        worker: &Worker,
+    ) -> Result<Outcome> {
+        let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.with_trial(suite, tests, worker, |trial| {
+            self.harness.run(&Trial { switch, time_limit, with_state, ..trial })
+        })
+    }
+
+    /// The whole suite has been traced forwards already, so here it runs backwards.
+    pub fn trace(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<Trace> {
+        let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.with_trial(suite, tests, worker, |trial| {
+            self.harness.trace(&Trial { backwards: tests.is_none(), ..trial })
+        })
+    }
+
+    /// A selection fails unmutated when one of its tests needs another that is not in it.
+    pub fn passes_unmutated(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<bool, Stop> {
+        // The baseline is the whole suite's control.
+        let Some(names) = tests else { return Ok(true) };
+        let key = (suite.to_owned(), names.to_vec());
+        if let Some(&passes) = locked(&self.passes).get(&key) {
+            return Ok(passes);
+        }
+        let outcome = self.run(suite, Switch::Off, tests, self.baselines[suite].time_limit(tests), false, worker)?;
+        if !outcome.is_green() {
+            let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
+            if self.with_trial(suite, tests, worker, |trial| self.harness.run(&trial))?.is_green() {
+                return Err(Stop::Unsteady { suite: suite.to_owned(), outcome });
+            }
+        }
+        locked(&self.passes).insert(key, outcome.is_green());
+        Ok(outcome.is_green())
+    }
+
+    /// What these tests leave in memory without any mutant.
+    pub fn state_unmutated(&self, suite: &str, tests: &[String], worker: &Worker) -> Result<Option<u64>> {
+        // Each worker's copy has another path, and paths are part of the state.
+        let key = (format!("{} {suite}", worker.number), tests.to_vec());
+        if let Some(&state) = locked(&self.states).get(&key) {
+            return Ok(state);
+        }
+        let state = self
+            .run(suite, Switch::Off, Some(tests), self.baselines[suite].time_limit(Some(tests)), true, worker)?
+            .state;
+        locked(&self.states).insert(key, state);
+        Ok(state)
+    }
+
+    pub fn require_green(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<(), Stop> {
+        let outcome =
+            self.run(suite, Switch::Off, tests, 4 * self.baselines[suite].time_limit(tests), false, worker)?;
+        if outcome.is_green() { Ok(()) } else { Err(Stop::Unsteady { suite: suite.to_owned(), outcome }) }
+    }
+}

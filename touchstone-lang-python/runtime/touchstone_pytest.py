@@ -1,0 +1,124 @@
+"""The pytest plugin that runs the tests that a job names, and writes their results as lines of JSON."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Generator
+from json import dumps, loads
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+# Taken out of the environment, so that a test which starts pytest itself is left alone.
+FILE = os.environ.pop("TOUCHSTONE_SETTING", None)
+SETTING: dict[str, Any] = loads(Path(FILE).read_bytes()) if FILE else {}
+write = os.write
+
+
+def prefer_the_copy() -> None:
+    """An editable install points at the user's checkout. The same folders of the copy go before it."""
+    finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
+    mapped = [os.path.dirname(path) for finder in finders for path in getattr(finder, "MAPPING", {}).values()]
+    twins: list[str] = []
+    for folder in map(os.path.realpath, sys.path + mapped):
+        checkout = next((top for top in SETTING["checkouts"] if (folder + "/").startswith(top + "/")), None)
+        twin = checkout and SETTING["root"] + folder[len(checkout) :]
+        if twin and "site-packages" not in folder and os.path.isdir(twin):
+            twins.append(twin)
+    sys.path[1:1] = twins
+    os.environ["PYTHONPATH"] = os.pathsep.join([*twins, os.environ["PYTHONPATH"]])
+
+
+def loaded_files() -> set[str]:
+    # Asking a lazy module for an attribute would load it.
+    namespaces = (object.__getattribute__(module, "__dict__") for module in list(sys.modules.values()) if isinstance(module, type(sys)))
+    return {file for namespace in namespaces if isinstance(file := namespace.get("__file__"), str)}
+
+
+class Reporter:
+    def __init__(self) -> None:
+        self.job: dict[str, Any] = {}
+        self.results = -1
+        self.by_id: dict[str, pytest.Item] = {}
+        self.ignored = set(SETTING["ignored"])
+
+    def accept(self, job: dict[str, Any]) -> None:
+        self.job = job
+        self.results = os.open(job["results"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+    def tell(self, event: str, name: str = "", **details: object) -> None:
+        if self.job:
+            write(self.results, dumps({"event": event, "name": name, **details}).encode() + b"\n")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> None:
+        """Every run is one process, in one order, and goes as far as the job says."""
+        settings = {"numprocesses": 0, "dist": "no", "maxfail": 0, "benchmark_disable": True, "randomly_seed": 1, "random_order_seed": "1"}
+        for option, value in settings.items():
+            if hasattr(config.option, option):
+                setattr(config.option, option, value)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return str(collection_path) in self.ignored or None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.tell("uncollected", report.nodeid, output=report.longreprtext)
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.by_id = {item.nodeid: item for item in session.items}
+
+    def chosen(self, items: list[pytest.Item]) -> list[pytest.Item]:
+        names, skipped = self.job["tests"], set(self.job["skip"])
+        if names is not None and all(name in self.by_id for name in names):
+            items = [self.by_id[name] for name in names]
+        elif names is not None:
+            # An id that holds a time or an address differs in each process, so the whole function stands in for it.
+            functions = {name.partition("[")[0] for name in names}
+            items = [item for item in items if item.nodeid.partition("[")[0] in functions]
+        items = [item for item in items if item.nodeid not in skipped]
+        return items[::-1] if self.job["backwards"] else items
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, None, None]:
+        session.items = self.chosen(session.items)
+        session.config.option.maxfail = int(self.job["fail_fast"])
+        yield
+        if not self.job["fail_fast"]:
+            self.tell("loaded", files=[os.path.realpath(file) for file in loaded_files() if file.endswith(tuple(SETTING["changed"]))])
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self.tell("started", nodeid)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        status = "passed" if report.skipped and hasattr(report, "wasxfail") else report.outcome
+        self.tell(status, report.nodeid, seconds=report.duration, output=report.longreprtext if report.failed else "")
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        self.tell("ended", nodeid)
+
+
+REPORTER = Reporter() if SETTING else None
+if SETTING:
+    prefer_the_copy()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+    if REPORTER:
+        # The project's own coverage would slow every run, and its minimum would fail each selection.
+        early_config.known_args_namespace.cov_source = []
+        if "job" in SETTING:
+            REPORTER.accept(SETTING["job"])
+        early_config.pluginmanager.register(REPORTER)
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, None, None]:
+    if REPORTER and hasattr(config.option, "cov_source"):
+        config.option.cov_source = []
+    yield

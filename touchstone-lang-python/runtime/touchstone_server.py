@@ -1,0 +1,139 @@
+"""Runs pytest up to three points, and at each leaves a process that forks there for every job.
+
+A mutant is on disk, so a fork from before its file was loaded simply imports it. A later fork swaps it in.
+"""
+
+from __future__ import annotations
+
+import builtins
+import copy
+import gc
+import json
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable, Generator
+from typing import Any
+
+import pytest
+import touchstone_state
+import touchstone_swap
+from touchstone_pytest import REPORTER, SETTING, Reporter, loaded_files
+
+# A loop may be long and still end. One that ends within this many seconds is never called a runaway.
+PATIENCE = 0.1
+
+
+class Stages:
+    def __init__(self, reporter: Reporter) -> None:
+        self.reporter = reporter
+        self.address = os.environ.pop("TOUCHSTONE_SOCKET")
+        self.sentinel: pytest.Item | None = None
+
+    def offer(self, is_last: bool = False) -> None:
+        """Returns in the child of a job, and in the process that goes on loading."""
+        if self.reporter.job:
+            return
+        # A fork has none of its parent's other threads, and macOS allows little after one.
+        is_safe = threading.active_count() == 1 and (sys.platform == "linux" or "conftest" not in sys.modules)
+        live = touchstone_swap.LiveCode(SETTING["root"]) if is_last else None
+        files = [file for file in loaded_files() | (live.files if live else set()) if file.startswith(SETTING["root"])]
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(self.address)
+        connection.sendall(json.dumps({"is_last": is_last, "is_safe": is_safe, "files": files}).encode() + b"\n")
+        if is_last or (is_safe and os.fork() == 0):
+            job = serve(connection)
+            self.reporter.accept(job)
+            builtins._touchstone_pass = self.loop_counter(job["passes"])  # type: ignore[attr-defined]
+            if live and job["swap"] and not live.swap(**job["swap"]):
+                self.leave("unswappable")
+        connection.close()
+
+    def leave(self, event: str, code: int = 0) -> None:
+        self.reporter.tell(event)
+        os._exit(code)
+
+    def loop_counter(self, limit: int) -> Callable[[], bool]:
+        clock, suspected = os.times, 0.0
+        self.passes = 0
+
+        def count() -> bool:
+            nonlocal suspected
+            self.passes += 1
+            if self.passes == limit:
+                suspected = clock().elapsed
+            elif self.passes > limit and self.passes % 256 == 0 and clock().elapsed - suspected > PATIENCE:
+                self.leave("runaway", 3)
+            return True
+
+        return count
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, None, None]:
+        # Nobody reads the terminal or a traceback here, and they cost more than most tests.
+        terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+        for hook in session.config.hook.pytest_runtest_logstart, session.config.hook.pytest_runtest_logreport:
+            if any(implementation.plugin is terminal for implementation in hook.get_hookimpls()):
+                hook._remove_plugin(terminal)
+        pytest.Item._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign]
+        self.offer()
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, None, None]:
+        if not session.testsfailed:
+            self.offer(is_last=True)
+        yield
+        if self.reporter.job:
+            # The session's end belongs to the process that started it, so only this job's fixtures are torn down.
+            session._setupstate.teardown_exact(None)
+            self.leave("finished", int(session.testsfailed > 0 or bool(session.shouldstop)))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
+        self.passes = 0
+        if item is self.sentinel:
+            self.reporter.tell("state", digest=touchstone_state.digest(SETTING["root"], item.session))
+            item.session._setupstate.teardown_exact(None)
+            self.leave("finished")
+        yield
+
+
+class Sentinel:
+    """Ends a job with a test that never runs, so that the state is read while the shared fixtures still stand."""
+
+    def __init__(self, stages: Stages) -> None:
+        self.stages = stages
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        if self.stages.reporter.job.get("with_state") and session.items:
+            self.stages.sentinel = copy.copy(session.items[-1])
+            session.items.append(self.stages.sentinel)
+
+
+def serve(connection: socket.socket) -> dict[str, Any]:
+    """Returns only in a child, with its job."""
+    # The collector would otherwise write to every object, and make each child copy the whole heap.
+    gc.freeze()
+    with connection.makefile("rb") as requests:
+        for output in requests:
+            request = requests.readline()
+            child = os.fork()
+            if child == 0:
+                os.setpgid(0, 0)
+                descriptor = os.open(output[:-1], os.O_WRONLY | os.O_APPEND)
+                os.dup2(descriptor, 1)
+                os.dup2(descriptor, 2)
+                job: dict[str, Any] = json.loads(request)
+                return job
+            connection.sendall(b"%d\n" % child)
+            connection.sendall(b"%d\n" % os.waitpid(child, 0)[1])
+    os._exit(0)
+
+
+if __name__ == "__main__" and REPORTER:
+    stages = Stages(REPORTER)
+    stages.offer()
+    sys.exit(pytest.main(sys.argv[1:], plugins=[Sentinel(stages), stages]))

@@ -1,0 +1,56 @@
+"""A digest of what tests leave behind for later ones: all that the project's modules and shared fixtures hold."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from contextvars import ContextVar
+from types import CodeType, FrameType, FunctionType, ModuleType
+
+import pytest
+
+# Past this the suite is cheaper to run than its state is to read.
+MOST_OBJECTS = 300_000
+ATOMS = {str, bytes, int, float, bool, complex, type(None)}
+BOOKKEEPING = ("_pytest", "pluggy", "importlib", "_frozen_importlib", "typing")
+
+
+def digest(root: str, session: pytest.Session) -> int | None:
+    modules = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
+    namespaces = [object.__getattribute__(module, "__dict__") for module in modules]
+    own = {space["__name__"]: space for space in namespaces if str(space.get("__file__")).startswith(root) and "/.git/" not in space["__file__"]}
+    definitions = (definition for group in session._fixturemanager._arg2fixturedefs.values() for definition in group)
+    fixtures = [definition.cached_result[0] for definition in definitions if definition.cached_result]
+    waiting: list[object] = [dict(os.environ), os.getcwd(), sys.path, fixtures, *own.values()]
+    # The objects are kept so that no id is used twice.
+    seen: dict[int, object] = {id(vars(sys.modules["builtins"])): None}
+    parts: list[object] = []
+    while waiting and len(parts) < MOST_OBJECTS:
+        thing = waiting.pop()
+        kind = type(thing)
+        if kind in ATOMS:
+            parts.append(repr(thing))
+        elif id(thing) not in seen:
+            seen[id(thing)] = thing
+            inside = contents(thing, kind, own)
+            parts.append((kind.__name__, len(inside)))
+            waiting += inside
+    return None if waiting else hash(tuple(parts)) % 2**63
+
+
+def contents(thing: object, kind: type, own: dict[str, object]) -> list[object]:
+    if kind is dict and isinstance(thing, dict):
+        return [*thing, *thing.values()]
+    if kind is tuple or kind is list:
+        return gc.get_referents(thing)
+    if issubclass(kind, (ModuleType, CodeType, FrameType)) or str(kind.__module__).startswith(BOOKKEEPING):
+        return []
+    if issubclass(kind, type):
+        return list(vars(thing).values()) if getattr(thing, "__module__", "") in own else []
+    if kind is FunctionType and isinstance(thing, FunctionType):
+        return [thing.__closure__, thing.__dict__, thing.__defaults__, thing.__kwdefaults__] if thing.__module__ in own else []
+    if kind is ContextVar and isinstance(thing, ContextVar):
+        return [thing.get(None)]
+    # A value of a type that is written in C, such as a date, shows itself only in its text.
+    return gc.get_referents(thing) or [repr(thing).partition(" at 0x")[0]]

@@ -1,0 +1,73 @@
+//! One pytest that has been loaded, and the states in which it can fork.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::json;
+use touchstone_core::language::{End, Outcome, Trial};
+use touchstone_core::process::{Fork, Limits, Server};
+use touchstone_core::{Error, Result};
+
+use crate::runner::events::{self, Results};
+use crate::runner::{Job, PythonProject};
+
+#[derive(Deserialize)]
+struct Greeting {
+    is_last: bool,
+    is_safe: bool,
+    files: BTreeSet<PathBuf>,
+}
+
+pub struct Warm<'p> {
+    server: Server<'p>,
+    /// From the barest to the most loaded.
+    stages: Vec<(Fork, Greeting)>,
+    /// What a fork from an early stage has still to do.
+    loading: Duration,
+}
+
+impl<'p> Warm<'p> {
+    /// Without a server, gives what the tests did in its place.
+    pub fn start(project: &'p PythonProject<'p>, trial: &Trial<'_>) -> Result<Result<Self, Results>> {
+        let (site, started) = (&project.site, Instant::now());
+        let mut command = project.command(trial.root, trial.suite, "touchstone_server", json!({}), trial.worker)?;
+        // Neither rewritten assertions nor captured output change a result, and both cost time.
+        let mut server = Server::start(site.processes, command.args(["--assert=plain", "--capture=no"]), trial.worker)?;
+        let mut stages: Vec<(Fork, Greeting)> = Vec::new();
+        while !stages.last().is_some_and(|(_, greeting)| greeting.is_last) {
+            let fork = match server.next_state(site.settings.test_timeout())? {
+                Ok(fork) => fork,
+                Err(ended) => return Ok(Err(events::read(Path::new(""), &ended))),
+            };
+            let garbled =
+                |cause| Error::unmeasured(format!("the test process did not answer: {cause}"), "Run this again.");
+            let greeting = serde_json::from_str(&fork.greeting).map_err(garbled)?;
+            stages.push((fork, greeting));
+        }
+        Ok(Ok(Self { server, stages, loading: started.elapsed() }))
+    }
+
+    /// Runs a job from the latest stage that has not loaded `file`, or from the last if the job can swap it in.
+    /// `None` when the server has died.
+    pub fn run(&mut self, job: &mut Job<'_>, file: Option<&Path>, limits: Limits) -> Result<Option<Results>> {
+        for (fork, greeting) in self.stages.iter_mut().rev().filter(|(_, greeting)| greeting.is_safe) {
+            let is_loaded = file.is_some_and(|file| greeting.files.contains(file));
+            job.swap.take_if(|_| !is_loaded || !greeting.is_last);
+            if is_loaded && job.swap.is_none() {
+                continue;
+            }
+            let time = limits.time.saturating_add(if greeting.is_last { Duration::ZERO } else { 5 * self.loading });
+            let Some(process) = self.server.run(fork, &json!(job).to_string(), Limits { time, ..limits })? else {
+                return Ok(None);
+            };
+            let results = events::read(&job.results, &process);
+            if !results.was_unswappable {
+                return Ok(Some(results));
+            }
+        }
+        let end = End::Broken("the interpreter loads the project before pytest starts".to_owned());
+        Ok(Some(Results { outcome: Outcome::without_tests(end), loaded: Vec::new(), was_unswappable: false }))
+    }
+}

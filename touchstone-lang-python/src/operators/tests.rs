@@ -1,0 +1,70 @@
+use touchstone_core::language::{MutationOperator, walk};
+
+use crate::Python;
+use crate::syntax::{parse, sample};
+
+/// Each mutant of a function with this body, as `old -> new`.
+fn mutants(body: &str) -> Vec<String> {
+    let file = sample(&format!("def f(a):\n    {}\n", body.replace('\n', "\n    ")));
+    assert!(file.broken.is_empty(), "{body}");
+    let mut found = Vec::new();
+    walk(file.tree.root_node(), |step| {
+        let enter = !Python.is_inert(step, &file);
+        for edit in if enter { Python.edits(step, &file) } else { Vec::new() } {
+            assert!(parse("a.py", edit.apply(&file.source).into()).broken.is_empty(), "{body}: {edit:?}");
+            found.push(format!("{} -> {}", file.slice(edit.range.clone()), edit.plain.unwrap_or(edit.replacement)));
+        }
+        enter
+    });
+    found
+}
+
+#[test]
+fn each_family_has_its_mutants() {
+    let cases: [(&str, &[&str]); 12] = [
+        ("x = a < b is not c", &["< -> <=", "< -> >=", "is not -> is"]),
+        ("x = a in ('k',) and not b", &["and -> or", "in -> not in", "'k' -> 'mutant'", "not b -> b"]),
+        ("x = -a // b", &["// -> *", "-a -> a"]),
+        ("x = [True, 0, 1, 1.5]", &["True -> False", "0 -> 1", "1 -> 0", "1.5 -> 2.5"]),
+        ("a += b", &["a += b -> ", "+= -> -="]),
+        ("a = b\nc = d", &["a = b -> "]),
+        ("x = b if(c)else d", &["(c) -> True", "(c) -> False"]),
+        ("while a: break", &["a -> False", "break -> continue"]),
+        ("return g(a)", &["g(a) -> None"]),
+        ("raise Bad(f'{a + 1}')", &["raise Bad(f'{a + 1}') -> "]),
+        ("x = f\"{a['k']}\"", &["'k' -> 'mutant'"]),
+        ("match a:\n    case b'x': await g()", &["b'x' -> b'mutant'", "await g() -> "]),
+    ];
+    for (body, expected) in cases {
+        assert_eq!(mutants(body), expected, "{body}");
+    }
+}
+
+#[test]
+fn nothing_is_mutated_that_nobody_should_test() {
+    let bodies = [
+        "'''Docs.'''\nx: Literal[1] | None",
+        "logger.info('%d', a + 1)",
+        "if a > 3:\n    self.log.debug('big')",
+        "warnings.warn('old', stacklevel=2)",
+        "assert a > 1",
+        "raise NotImplementedError",
+        "if TYPE_CHECKING:\n    g(1)",
+        "x = 'a' + b + c",
+        "x = '%s' % a",
+        "x = lru_cache(128)",
+        "a.close()",
+    ];
+    for body in bodies {
+        assert_eq!(mutants(body), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn no_rewrite_is_equal_by_construction() {
+    for body in ["x = len(a) > 0", "if b > a:\n    a = b", "x = a if a > b else b", "if a > b:\n    return a\nreturn b"]
+    {
+        let found = mutants(body);
+        assert!(found.contains(&"> -> <=".to_owned()) && !found.contains(&"> -> >=".to_owned()), "{body}: {found:?}");
+    }
+}

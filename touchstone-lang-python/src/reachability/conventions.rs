@@ -1,0 +1,84 @@
+//! What frameworks and protocols call without the project naming it.
+
+use touchstone_core::language::{Standing, file_name_of};
+
+/// Decorators that change a function and register it nowhere. Any other may be how a framework finds it.
+const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter deleter lru_cache cache \
+    wraps contextmanager asynccontextmanager dataclass total_ordering final overload unique runtime_checkable \
+    abstractmethod define frozen";
+/// Bases that call nothing of a subclass by name, and keep no list of their subclasses.
+const PLAIN_BASES: &str = "object ABC Generic NamedTuple TypedDict Exception BaseException";
+/// Bases that keep no list of their subclasses, though they may call their methods.
+const UNLISTED_BASES: &str =
+    "Enum IntEnum StrEnum Flag IntFlag Protocol BaseModel BaseSettings dict list set tuple str int float";
+/// Methods of the informal protocols of the standard library and of common frameworks.
+const PROTOCOL_METHODS: &str = "read readline readlines readinto write writelines flush close aclose seek tell fileno isatty \
+    readable writable seekable closed keys values items get send throw filter emit format formatTime handle \
+    fit transform predict get_params set_params find_spec create_module exec_module load_module step finalize value \
+    inverse dispatch resolve serialize deserialize deconstruct to_python to_url open_spider close_spider from_crawler \
+    authenticate get_user has_perm has_permission has_object_permission allow_relation allow_migrate isoformat \
+    is_active is_authenticated is_anonymous get_id getvalue model_post_init";
+const PROTOCOL_PREFIXES: [&str; 8] =
+    ["process_", "on_", "db_for_", "pytest_", "_repr_", "_ipython_", "test_", "resolve_"];
+/// Classes named like this are made to be mixed into, or handed to, code that calls them by name.
+const ROLE_SUFFIXES: [&str; 7] = ["Mixin", "Middleware", "Backend", "Plugin", "Hooks", "Listener", "Strategy"];
+/// Functions that servers, hosts and tools look for in a module.
+const HOOK_FUNCTIONS: &str = "create_app make_app application app lambda_handler handler setup load_ipython_extension \
+    load_tests makeExtension register includeme upgrade downgrade";
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|known| known == name)
+}
+
+fn last_word(written: &str) -> &str {
+    written.split('[').next().unwrap_or(written).rsplit('.').next().unwrap_or(written)
+}
+
+pub fn is_special(name: &str) -> bool {
+    name.len() > 2 && name.starts_with("__") && name.ends_with("__")
+}
+
+pub fn registers(decorators: &[&str]) -> bool {
+    decorators.iter().any(|decorator| !is_among(PLAIN_DECORATORS, last_word(decorator)))
+}
+
+/// What a class's bases may do with it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lineage {
+    Plain,
+    /// Its methods may override ones that the base calls.
+    Called,
+    /// The base may also know its subclasses, as Django's models, commands and migrations do.
+    Listed,
+}
+
+pub fn lineage_of_outside(base: &str) -> Lineage {
+    match last_word(base) {
+        name if is_among(PLAIN_BASES, name) || base == "metaclass=ABCMeta" => Lineage::Plain,
+        name if is_among(UNLISTED_BASES, name) || name.ends_with("Error") || name.ends_with("Exception") => {
+            Lineage::Called
+        }
+        _ => Lineage::Listed,
+    }
+}
+
+pub fn of_method(name: &str, class: &str, lineage: Lineage) -> Standing {
+    let is_protocol =
+        || is_among(PROTOCOL_METHODS, name) || PROTOCOL_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let may_override = lineage > Lineage::Plain || ROLE_SUFFIXES.iter().any(|suffix| class.ends_with(suffix));
+    match name {
+        _ if is_special(name) => Standing::WithOwner { expected: true },
+        // A mangled name is its class's alone.
+        _ if name.starts_with("__") => Standing::Referenced,
+        _ if may_override || is_protocol() => Standing::WithOwner { expected: true },
+        _ => Standing::Referenced,
+    }
+}
+
+/// Whether a tool looks for this function or class in this file.
+pub fn is_hook(path: &str, name: &str) -> bool {
+    is_special(name)
+        || is_among(HOOK_FUNCTIONS, name)
+        || name.starts_with("pytest_")
+        || matches!(file_name_of(path), "fabfile.py" | "dodo.py" | "locustfile.py" | "gunicorn_config.py")
+}

@@ -1,0 +1,37 @@
+//! What Python files define and mention, and which mention can mean which definition.
+
+mod conventions;
+mod dynamic;
+mod facts;
+mod resolver;
+
+use std::sync::Arc;
+
+use touchstone_core::Result;
+use touchstone_core::language::text::may_name_code;
+use touchstone_core::language::{Facts, Files, LanguageSettings, Qualifier, Reachability, Reference, Resolver};
+
+use crate::Python;
+use crate::syntax::parse;
+
+impl Reachability for Python {
+    fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts {
+        match path.ends_with(".py") {
+            true => facts::of_source(&parse(path, source)),
+            false => Facts {
+                path: path.to_owned(),
+                references: Reference::each_word(&source, &Qualifier::Unknown),
+                ..Facts::default()
+            },
+        }
+    }
+
+    fn names_code(&self, path: &str) -> bool {
+        may_name_code(path)
+            || [".pyx", ".pxd", ".ipynb", ".kv", ".zcml"].iter().any(|extension| path.ends_with(extension))
+    }
+
+    fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>> {
+        Ok(Box::new(resolver::Modules::new(files, settings)?))
+    }
+}

@@ -1,0 +1,78 @@
+//! Turns what the plugin wrote into an outcome.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use touchstone_core::language::{End, Outcome, TestResult, TestStatus};
+use touchstone_core::process::{Finished, Limit};
+
+/// Pytest's exit code when it finds no test.
+const NO_TESTS: i32 = 5;
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Event {
+    event: String,
+    name: String,
+    seconds: f64,
+    output: String,
+    files: Vec<String>,
+    digest: Option<u64>,
+}
+
+pub struct Results {
+    pub outcome: Outcome,
+    /// The loaded files that are named like a changed one.
+    pub loaded: Vec<String>,
+    pub was_unswappable: bool,
+}
+
+pub fn read(results: &Path, process: &Finished) -> Results {
+    let text = std::fs::read_to_string(results).unwrap_or_default();
+    let _ = std::fs::remove_file(results);
+    let mut outcome = Outcome { elapsed: process.elapsed, ..Outcome::without_tests(End::Finished) };
+    let (mut loaded, mut uncollected, mut exceeded) = (Vec::new(), String::new(), process.exceeded);
+    let (mut is_running, mut was_unswappable) = (false, false);
+    for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
+        match (event.event.as_str(), outcome.tests.last_mut()) {
+            ("started", _) => {
+                is_running = true;
+                outcome.tests.push(TestResult::passed(event.name));
+            }
+            ("ended", _) => is_running = false,
+            ("uncollected", _) => uncollected += &format!("{}\n{}\n", event.name, event.output),
+            ("loaded", _) => loaded = event.files,
+            ("state", _) => outcome.state = event.digest,
+            ("runaway", _) => exceeded = Some(Limit::Runaway),
+            ("unswappable", _) => was_unswappable = true,
+            (status, Some(test)) => {
+                test.elapsed += Duration::try_from_secs_f64(event.seconds).unwrap_or_default().min(process.elapsed);
+                match status {
+                    "failed" => fail(test, &event.output),
+                    "skipped" if test.status == TestStatus::Passed => test.status = TestStatus::Skipped,
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    if let Some(test) = outcome.tests.last_mut().filter(|_| is_running && exceeded.is_none()) {
+        fail(test, "the test took its process down with it");
+    }
+    outcome.end = match exceeded {
+        Some(limit) => End::Exceeded(limit),
+        None if !uncollected.is_empty() => End::Crashed(uncollected),
+        None if outcome.failed().next().is_some() => End::Finished,
+        None if outcome.tests.is_empty() && matches!(process.status.code(), Some(0 | NO_TESTS)) => End::Silent,
+        None if process.status.success() => End::Finished,
+        None => End::Crashed(process.text()),
+    };
+    Results { outcome, loaded, was_unswappable }
+}
+
+fn fail(test: &mut TestResult, output: &str) {
+    (test.status, test.failed_cases) = (TestStatus::Failed, BTreeSet::from([test.name.clone()]));
+    test.output += output;
+}

@@ -1,0 +1,51 @@
+//! The projects of a tree: the folders in which pytest is started.
+
+use std::collections::BTreeSet;
+
+use touchstone_core::language::{FileClass, Site, file_name_of, folder_of, folders_up, joined};
+use touchstone_core::{Error, Result};
+
+use crate::classify::{MANIFESTS, by_path, holds_tests};
+
+pub struct Layout {
+    /// Those that have tests of their own.
+    pub projects: BTreeSet<String>,
+    /// Every folder that has a manifest, and the root.
+    pub manifests: BTreeSet<String>,
+}
+
+impl Layout {
+    pub fn of(site: &Site<'_>) -> Result<Self> {
+        let paths = site.files.paths();
+        let marked = paths
+            .iter()
+            .filter(|path| MANIFESTS.contains(&file_name_of(path)) && by_path(path) == Some(FileClass::Support));
+        let manifests = marked.map(|path| folder_of(path).to_owned()).chain([String::new()]).collect();
+        let mut layout =
+            Self { projects: site.settings.roots.iter().map(|root| joined("", root)).collect(), manifests };
+        if let Some(root) = layout
+            .projects
+            .iter()
+            .find(|root| !root.is_empty() && !paths.iter().any(|path| path.starts_with(&format!("{root}/"))))
+        {
+            return Err(Error::setup(
+                format!("`roots` names `{root}`, which is no folder"),
+                "Correct it in touchstone.toml.",
+            ));
+        }
+        if layout.projects.is_empty() {
+            let tests = paths.iter().filter(|path| holds_tests(path) && by_path(path) == Some(FileClass::Test));
+            layout.projects = tests.filter_map(|path| nearest(&layout.manifests, path)).map(str::to_owned).collect();
+        }
+        Ok(layout)
+    }
+
+    /// The project whose tests are for this file. One without test files may still have doctests.
+    pub fn owner<'p>(&self, path: &'p str) -> &'p str {
+        nearest(&self.projects, path).or(nearest(&self.manifests, path)).unwrap_or_default()
+    }
+}
+
+fn nearest<'p>(folders: &BTreeSet<String>, path: &'p str) -> Option<&'p str> {
+    folders_up(folder_of(path)).find(|folder| folders.contains(*folder))
+}

@@ -1,0 +1,282 @@
+//! Runs suites with the project's own pytest, options and plugins.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use touchstone_core::language::{
+    End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Worker, file_name_of, folder_of, joined,
+    within,
+};
+use touchstone_core::process::Limits;
+use touchstone_core::{Error, Result};
+
+use super::environment::Environment;
+use super::events::{self, Results};
+use super::layout::Layout;
+use super::{imports, runtime};
+use crate::classify::{by_path, holds_tests};
+use crate::harness::Forking;
+use crate::probe::Statements;
+
+/// The plugins behind options that projects commonly keep in `addopts`.
+const PLUGINS: [(&str, &str); 5] = [
+    ("--cov", "pytest-cov"),
+    ("-n", "pytest-xdist"),
+    ("--benchmark", "pytest-benchmark"),
+    ("--asyncio", "pytest-asyncio"),
+    ("--timeout", "pytest-timeout"),
+];
+
+/// What the plugin is asked to do.
+#[derive(Serialize)]
+pub struct Job<'a> {
+    pub results: PathBuf,
+    pub tests: Option<&'a [String]>,
+    pub skip: &'a BTreeSet<String>,
+    pub fail_fast: bool,
+    pub backwards: bool,
+    pub with_state: bool,
+    pub passes: u64,
+    pub swap: Option<Value>,
+}
+
+pub struct PythonProject<'a> {
+    pub site: Site<'a>,
+    layout: Layout,
+    changed: Vec<String>,
+    /// The files that can load the change.
+    dependents: BTreeSet<&'a str>,
+    /// By the project's folder.
+    environments: BTreeMap<String, Environment>,
+}
+
+impl<'a> PythonProject<'a> {
+    pub fn open(site: Site<'a>, changed: &[String]) -> Result<Self> {
+        let (layout, dependents) = (Layout::of(&site)?, imports::dependents(&site, changed));
+        let has_tests_to_run =
+            |path: &&String| by_path(path) == Some(FileClass::Source) || layout.projects.contains(layout.owner(path));
+        let owners: BTreeSet<&str> = changed.iter().filter(has_tests_to_run).map(|path| layout.owner(path)).collect();
+        let others = dependents
+            .iter()
+            .filter(|path| holds_tests(path))
+            .map(|path| layout.owner(path))
+            .filter(|folder| layout.projects.contains(*folder));
+        let mut folders: BTreeSet<&str> = owners.into_iter().chain(others).collect();
+        // Source whose project has no tests is served by another's, if there is one.
+        if folders.iter().any(|folder| layout.projects.contains(*folder)) {
+            folders.retain(|folder| layout.projects.contains(*folder));
+        }
+        let environments = folders
+            .into_iter()
+            .filter(|folder| site.root.join(folder).exists())
+            .map(|folder| (folder.to_owned(), Environment::of(&site, folder)))
+            .collect();
+        Ok(Self { changed: changed.to_vec(), site, layout, dependents, environments })
+    }
+
+    fn folder_of(suite: &str) -> &str {
+        suite.strip_prefix("./").unwrap_or(suite)
+    }
+
+    /// The project's options for pytest. `None` when its test command is something else.
+    pub fn pytest_options(&self) -> Option<&[String]> {
+        let words = &self.site.settings.test_command[..];
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [] => Some(words),
+            ["pytest" | "py.test", ..] => Some(&words[1..]),
+            ["python" | "python3", "-m", "pytest", ..] => Some(&words[3..]),
+            _ => None,
+        }
+    }
+
+    /// Python, about to run `module` with the project's options, in a copy.
+    pub fn command(
+        &self,
+        root: &Path,
+        suite: &str,
+        module: &str,
+        mut setting: Value,
+        worker: &Worker,
+    ) -> Result<Command> {
+        let (folder, settings) = (Self::folder_of(suite), self.site.settings);
+        let environment = &self.environments[folder];
+        let python = if settings.launcher.is_empty() { environment.python().into() } else { OsString::from("python") };
+        let own = ["-p", "touchstone_pytest"].map(OsString::from);
+        let words: Vec<OsString> = match self.pytest_options() {
+            Some(options) => [python, "-m".into(), module.into()]
+                .into_iter()
+                .chain(own)
+                .chain(options.iter().map(Into::into))
+                .collect(),
+            None => settings.test_command.iter().map(Into::into).collect(),
+        };
+        let mut words = settings.launcher.iter().map(OsString::from).chain(words);
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words).current_dir(root.join(folder)).env("PWD", root.join(folder));
+
+        let bytecode = self.site.processes.cache_folder("bytecode")?;
+        let sources = [joined(folder, "src"), folder.to_owned()].map(|path| root.join(path));
+        let sources = sources.into_iter().filter(|path| path.is_dir() && !path.join("__init__.py").exists());
+        command.env("PYTHONPATH", before("PYTHONPATH", sources.chain([runtime::folder(root)?])));
+        runtime::drop_stale_bytecode(&bytecode, root);
+        command.env("PYTHONPYCACHEPREFIX", bytecode).env_remove("PYTHONDONTWRITEBYTECODE").env("PYTHONHASHSEED", "0");
+        command.env("HYPOTHESIS_STORAGE_DIRECTORY", worker.temp.join("hypothesis")).env_remove("PYTEST_CURRENT_TEST");
+        // The user's own PYTEST_ADDOPTS could deselect a red test.
+        command.env("PYTEST_ADDOPTS", if self.pytest_options().is_some() { "" } else { "-p touchstone_pytest" });
+        if self.pytest_options().is_some() {
+            command
+                .arg("-o")
+                .arg(format!("cache_dir={}", worker.temp.join("cache").display()))
+                .arg("--basetemp")
+                .arg(worker.temp.join("pytest"));
+        }
+        if let Some(prefix) = &environment.prefix {
+            command.env("PATH", before("PATH", [prefix.join("bin")])).env("VIRTUAL_ENV", prefix);
+            command.env("UV_PROJECT_ENVIRONMENT", prefix).env("UV_NO_SYNC", "1");
+        }
+        let inner_projects =
+            self.layout.projects.iter().filter(|other| *other != folder && within(folder, other).is_some());
+        let ignored = setting["ignored"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain(inner_projects.map(|other| json!(root.join(other))));
+        setting["ignored"] = ignored.collect();
+        (setting["root"], setting["checkouts"]) = (json!(root), json!(self.site.checkouts));
+        setting["changed"] = self.changed_sources().map(module_file).collect::<BTreeSet<_>>().into_iter().collect();
+        let file = self.site.processes.scratch_path("setting.json");
+        std::fs::write(&file, setting.to_string()).map_err(Error::file(&file))?;
+        command.env("TOUCHSTONE_SETTING", file);
+        Ok(command)
+    }
+
+    fn changed_sources(&self) -> impl Iterator<Item = &str> {
+        self.changed.iter().map(String::as_str).filter(|path| by_path(path) == Some(FileClass::Source))
+    }
+
+    /// What an unmutated run shows to be wrong with the set-up.
+    pub fn vetted(&self, root: &Path, suite: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {
+        let environment = &self.environments[Self::folder_of(suite)];
+        if let End::Crashed(output) = &outcome.end {
+            let unknown = output
+                .split_once("unrecognized arguments:")
+                .map_or("", |(_, rest)| rest.lines().next().unwrap_or(rest));
+            let plugin =
+                PLUGINS.iter().find(|(option, _)| unknown.contains(&format!(" {option}"))).map(|(_, plugin)| *plugin);
+            if let Some(package) =
+                plugin.or(output.replace('\'', "").contains("No module named pytest\n").then_some("pytest"))
+            {
+                return Err(environment.lacks(package));
+            }
+        }
+        for path in self.changed_sources().filter(|path| !loaded.iter().any(|file| Path::new(file) == root.join(path)))
+        {
+            let is_original = |file: &str| self.site.checkouts.iter().any(|top| Path::new(file) == top.join(path));
+            let is_installed = |file: &str| {
+                file.split_once("-packages/")
+                    .is_some_and(|(_, inner)| inner.contains('/') && format!("/{path}").ends_with(&format!("/{inner}")))
+            };
+            if let Some(other) = loaded.iter().find(|file| is_original(file) || is_installed(file)) {
+                let remedy = "Install the project as editable, or set pytest's `pythonpath` to the folder that holds its packages.";
+                return Err(Error::unmeasured(format!("the tests import another copy of {path}: {other}"), remedy));
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// The files that cannot load the change, and so need not be collected.
+    fn unrelated(&self) -> Vec<&str> {
+        let is_all_python = self
+            .changed
+            .iter()
+            .all(|path| matches!(by_path(path), Some(FileClass::Source | FileClass::Test)) && path.ends_with(".py"));
+        let is_unrelated = |path: &&str| {
+            path.ends_with(".py")
+                && !matches!(file_name_of(path), "__init__.py" | "conftest.py")
+                && !self.dependents.contains(path)
+        };
+        self.site.files.paths().into_iter().filter(|_| is_all_python).filter(is_unrelated).collect()
+    }
+}
+
+/// The end of a path that any copy of this module has.
+fn module_file(path: &str) -> String {
+    let name = file_name_of(path);
+    if name == "__init__.py" { format!("{}/{name}", file_name_of(folder_of(path))) } else { format!("/{name}") }
+}
+
+fn before(variable: &str, folders: impl IntoIterator<Item = PathBuf>) -> OsString {
+    let inherited = std::env::var_os(variable).filter(|value| !value.is_empty());
+    std::env::join_paths(folders.into_iter().chain(inherited.iter().flat_map(std::env::split_paths)))
+        .unwrap_or_default()
+}
+
+impl Project for PythonProject<'_> {
+    fn suites(&self) -> Vec<String> {
+        self.environments.keys().map(|folder| format!("./{folder}")).collect()
+    }
+
+    fn suites_for(&self, path: &str) -> Vec<String> {
+        let mut suites = self.suites();
+        suites.sort_by_key(|suite| Self::folder_of(suite) != self.layout.owner(path));
+        suites
+    }
+
+    fn path_of(&self, suite: &str) -> String {
+        Some(Self::folder_of(suite)).filter(|folder| !folder.is_empty()).unwrap_or(".").to_owned()
+    }
+
+    fn left_out_of_build(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn run(&self, run: &TestRun<'_>) -> Result<Ran> {
+        let (processes, nothing) = (self.site.processes, BTreeSet::new());
+        let statements = Statements::of(run.root, run.cover)?;
+        let probes = statements.probed.install(run.root)?;
+        let unrelated = if run.narrow { self.unrelated() } else { Vec::new() };
+        let mut ran = Ran { was_narrowed: unrelated.iter().any(|path| holds_tests(path)), ..Ran::default() };
+        let ignored: Vec<PathBuf> =
+            unrelated.iter().filter(|_| ran.was_narrowed).map(|path| run.root.join(path)).collect();
+        for suite in run.suites {
+            if !self.environments.contains_key(Self::folder_of(suite)) {
+                ran.outcomes.insert(suite.clone(), Outcome::without_tests(End::Finished));
+                continue;
+            }
+            let (results, skip, fail_fast) =
+                (processes.scratch_path("results"), run.skip.get(suite).unwrap_or(&nothing), run.trial_limit.is_some());
+            let job = Job {
+                results,
+                tests: None,
+                skip,
+                fail_fast,
+                backwards: false,
+                with_state: false,
+                passes: 0,
+                swap: None,
+            };
+            let mut command =
+                self.command(run.root, suite, "pytest", json!({ "job": job, "ignored": ignored }), run.worker)?;
+            let limits =
+                run.trial_limit.map_or(Limits { time: self.site.settings.test_timeout(), ..Limits::NONE }, |limit| {
+                    processes.trial_limits(limit)
+                });
+            let results = events::read(&job.results, &processes.run_tests(&mut command, run.worker, limits)?);
+            ran.outcomes.insert(
+                suite.clone(),
+                if fail_fast { results.outcome } else { self.vetted(run.root, suite, results)? },
+            );
+        }
+        ran.coverage = statements.coverage(&probes.log());
+        Ok(ran)
+    }
+
+    fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
+        Ok(self.pytest_options().map(|_| Box::new(Forking::new(self, mutants)) as _))
+    }
+}

@@ -1,0 +1,40 @@
+//! The Python that runs inside the user's tests, and the bytecode that those runs leave.
+
+use std::path::{Path, PathBuf};
+
+use touchstone_core::{Error, Result};
+use walkdir::WalkDir;
+
+const MODULES: [(&str, &str); 5] = [
+    ("touchstone_probe.py", include_str!("../../runtime/touchstone_probe.py")),
+    ("touchstone_pytest.py", include_str!("../../runtime/touchstone_pytest.py")),
+    ("touchstone_server.py", include_str!("../../runtime/touchstone_server.py")),
+    ("touchstone_state.py", include_str!("../../runtime/touchstone_state.py")),
+    ("touchstone_swap.py", include_str!("../../runtime/touchstone_swap.py")),
+];
+
+/// Kept with the copy, so that its path is stable and its bytecode is reused.
+pub fn folder(root: &Path) -> Result<PathBuf> {
+    let folder = root.join(".git/python");
+    for (name, text) in MODULES {
+        let path = folder.join(name);
+        if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, text)).map_err(Error::file(&path))?;
+        }
+    }
+    Ok(folder)
+}
+
+/// Python trusts bytecode whose source has the same size and second, which a quick edit can keep.
+pub fn drop_stale_bytecode(cache: &Path, root: &Path) {
+    let mirror = cache.join(root.strip_prefix("/").unwrap_or(root));
+    let modified = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
+    for entry in WalkDir::new(&mirror).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        let name = entry.file_name().to_string_lossy();
+        let source = root.join(entry.path().strip_prefix(&mirror).unwrap_or(entry.path()));
+        let source = source.with_file_name(format!("{}.py", name.split('.').next().unwrap_or_default()));
+        if modified(&source).is_none_or(|edited| Some(edited) >= modified(entry.path())) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
