@@ -21,7 +21,7 @@ format: tools build
 	gofmt -w examples touchstone-*
 	node scripts/node-types.mjs
 	npx prettier --log-level=warn --write '**/*.{js,mjs}'
-	target/venv/bin/ruff format scripts
+	target/venv/bin/ruff format .
 
 bench: build
 	python3 -m scripts.bench.speed $(ONLY)

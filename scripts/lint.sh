@@ -21,8 +21,9 @@ npx eslint --max-warnings=0 .
 npx tsc
 node scripts/node-types.mjs --check
 
-target/venv/bin/ruff format --quiet --check scripts
-target/venv/bin/ruff check --quiet scripts
+target/venv/bin/ruff format --quiet --check .
+target/venv/bin/ruff check --quiet .
 target/venv/bin/mypy --strict --explicit-package-bases --cache-dir=target/mypy scripts
+target/venv/bin/mypy --strict --cache-dir=target/mypy touchstone-lang-python/runtime
 
 shellcheck scripts/*.sh .ci/run

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+rm -rf target/tmp/cache
 cargo test --workspace --locked
 scripts/demo.sh >/dev/null
 

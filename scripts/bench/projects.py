@@ -1,12 +1,13 @@
-"""Real Go projects at pinned versions, as git repositories in the build folder."""
+"""Real projects at pinned versions, as git repositories in the build folder."""
 
 import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,53 +15,24 @@ ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "target" / "bench"
 TOUCHSTONE = ROOT / "target" / "release" / "touchstone"
 WORKERS = 2
-ENVIRONMENT = os.environ | {"TOUCHSTONE_CACHE_DIR": str(WORK / "cache")}
 
-MODULES = {
+GO_MODULES = {
     "semver": "github.com/Masterminds/semver/v3@v3.5.0",
     "pflag": "github.com/spf13/pflag@v1.1.0",
     "uuid": "github.com/google/uuid@v1.6.0",
-    "humanize": "github.com/dustin/go-humanize@v1.0.1",
-    "chi": "github.com/go-chi/chi/v5@v5.5.0",
+    "go-humanize": "github.com/dustin/go-humanize@v1.0.1",
     "gods": "github.com/emirpasic/gods@v1.18.1",
     "shfmt": "mvdan.cc/sh/v3@v3.10.0",
     "tools": "golang.org/x/tools@v0.54.0",
 }
-
-
-def run(folder: Path, *command: str | Path) -> str:
-    return subprocess.run(command, cwd=folder, env=ENVIRONMENT, check=True, capture_output=True, text=True).stdout
-
-
-def commit(repository: Path) -> None:
-    run(repository, "git", "add", "--all", "--force")
-    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"]
-    run(repository, "git", *identity, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Benchmark")
-
-
-def checkout(name: str) -> Path:
-    """A fresh repository of the project, always at the same path, so the compiler's cache stays warm."""
-    WORK.mkdir(parents=True, exist_ok=True)
-    source = json.loads(run(WORK, "go", "mod", "download", "-json", MODULES[name]))["Dir"]
-    repository = WORK / name
-    shutil.rmtree(repository, ignore_errors=True)
-    shutil.copytree(source, repository, copy_function=shutil.copyfile)
-    run(WORK, "chmod", "-R", "u+w", repository)
-    run(repository, "git", "init", "--quiet", "--initial-branch=main")
-    commit(repository)
-    return repository
-
-
-def tool(package: str) -> Path:
-    binary = WORK / "bin" / package.partition("@")[0].rpartition("/")[2]
-    if not binary.exists():
-        subprocess.run(["go", "install", package], env=ENVIRONMENT | {"GOBIN": str(binary.parent)}, check=True)
-    return binary
-
-
-def unseen() -> bytes:
-    """Appended to a file, this keeps the compiler's cache from having a build that a user's would not."""
-    return f"\ntype _ struct{{ F{uuid.uuid4().hex} int }}\n".encode()
+# The source distribution, then what its tests need.
+PYTHON_PACKAGES = {
+    "humanize": ["humanize==4.17.0", "freezegun", "pytest-codspeed", "pytest-benchmark"],
+    "python-semver": ["semver==3.2.2"],
+    "more-itertools": ["more-itertools==11.2.1"],
+    "microdot": ["microdot==2.7.0", "jinja2", "pyjwt", "utemplate"],
+}
+PYTHON_TOOLS = ["pytest", "pytest-cov"]
 
 
 @dataclass
@@ -69,24 +41,110 @@ class Measurement:
     seconds: float
 
 
-def touchstone(repository: Path, *arguments: str) -> Measurement:
-    started = time.perf_counter()
-    command = [str(TOUCHSTONE), "--format=json", *arguments]
-    process = subprocess.run(command, cwd=repository, env=ENVIRONMENT, capture_output=True, text=True, check=False)
-    seconds = time.perf_counter() - started
-    if process.returncode not in (0, 1):
-        raise RuntimeError(f"touchstone {' '.join(arguments)} measured nothing:\n{process.stdout}{process.stderr}")
-    return Measurement(json.loads(process.stdout), seconds)
+@dataclass
+class Project:
+    path: Path
+    # The whole suite until its first failure, and the whole suite under coverage.
+    test: list[str]
+    cover: list[str]
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def variables(self) -> dict[str, str]:
+        return os.environ | {"TOUCHSTONE_CACHE_DIR": str(WORK / "cache")} | self.environment
+
+    def attempt(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(command, cwd=self.path, env=self.variables(), check=False, capture_output=True, text=True)
+
+    def run(self, *command: str | Path) -> str:
+        process = self.attempt(*command)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed:\n{process.stdout[-3000:]}{process.stderr[-3000:]}")
+        return process.stdout
+
+    def timed(self, *command: str | Path) -> float:
+        started = time.perf_counter()
+        self.run(*command)
+        return time.perf_counter() - started
+
+    def commit(self) -> None:
+        self.run("git", "add", "--all")
+        identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"]
+        self.run("git", *identity, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Benchmark")
+
+    def touchstone(self, *arguments: str) -> Measurement:
+        started = time.perf_counter()
+        process = self.attempt(TOUCHSTONE, "--format=json", *arguments)
+        seconds = time.perf_counter() - started
+        if process.returncode not in (0, 1):
+            raise RuntimeError(f"touchstone {' '.join(arguments)} measured nothing:\n{process.stdout[-3000:]}")
+        return Measurement(json.loads(process.stdout), seconds)
+
+    def peak_megabytes(self, *arguments: str) -> float:
+        """The high-water mark of Touchstone's own process, without the compilers and tests that it starts."""
+        peak, command = 0, [str(TOUCHSTONE), *arguments]
+        with subprocess.Popen(command, cwd=self.path, env=self.variables(), stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                peak = max([peak] + [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")])
+                time.sleep(0.005)
+        return peak / 1024
 
 
-def peak_megabytes(repository: Path, *arguments: str) -> float:
-    """The high-water mark of Touchstone's own process, without the compilers and tests that it starts."""
-    peak = 0
-    with subprocess.Popen(
-        [TOUCHSTONE, *arguments], cwd=repository, env=ENVIRONMENT, stdout=subprocess.DEVNULL
-    ) as process:
-        while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peak = max([peak] + [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")])
-            time.sleep(0.002)
-    return peak / 1024
+def tools() -> Project:
+    WORK.mkdir(parents=True, exist_ok=True)
+    return Project(WORK, [], [], {"GOBIN": str(WORK / "bin")})
+
+
+def checkout(name: str) -> Project:
+    """A fresh repository of the project, always at the same path, so that caches stay warm."""
+    project = Project(WORK / name, [], [])
+    shutil.rmtree(project.path, ignore_errors=True)
+    (fetch_go if name in GO_MODULES else fetch_python)(name, project)
+    project.run("chmod", "-R", "u+w", ".")
+    project.run("git", "init", "--quiet", "--initial-branch=main")
+    (project.path / ".git/info/exclude").write_text("__pycache__/\n.coverage\n.benchmarks/\n")
+    project.run("git", "add", "--all", "--force")
+    project.commit()
+    return project
+
+
+def fetch_go(name: str, project: Project) -> None:
+    source = json.loads(tools().run("go", "mod", "download", "-json", GO_MODULES[name]))["Dir"]
+    shutil.copytree(source, project.path, copy_function=shutil.copyfile)
+    project.test = ["go", "test", "-vet=off", "-failfast", "-count=1", "./..."]
+    project.cover = ["go", "test", "-count=1", f"-coverprofile={WORK / 'cover.out'}", "./..."]
+
+
+def fetch_python(name: str, project: Project) -> None:
+    """BENCH_PYTHON names another interpreter to run the project's tests on."""
+    (package, *needs), python = PYTHON_PACKAGES[name], os.environ.get("BENCH_PYTHON", sys.executable)
+    version = tools().run(python, "-c", "import sys; print(*sys.version_info[:2], sep='.')").strip()
+    environment, archives = WORK / "environments" / f"{name}-{version}", WORK / "archives" / name
+    pip = environment / "bin/pip"
+    if not (environment / "bin/pytest").exists():
+        tools().run(python, "-m", "venv", environment)
+        tools().run(pip, "install", *needs, *PYTHON_TOOLS)
+    if not archives.exists():
+        tools().run(pip, "download", "--no-deps", f"--no-binary={package.partition('=')[0]}", "-d", archives, package)
+    project.path.mkdir()
+    project.run("tar", "--extract", "--strip-components=1", "--no-same-owner", "--file", next(archives.iterdir()))
+    project.test = [str(environment / "bin/python"), "-m", "pytest", "-x", "-q", "-p", "no:cacheprovider", "--no-cov"]
+    project.cover = [*project.test[:-1], "--cov", "--cov-report="]
+    project.test += ["--benchmark-disable"] * ("pytest-benchmark" in needs)
+    project.cover += ["--benchmark-disable"] * ("pytest-benchmark" in needs)
+    project.environment = {"VIRTUAL_ENV": str(environment), "PYTHONPATH": "src"}
+
+
+def go_tool(package: str) -> Path:
+    binary = WORK / "bin" / package.partition("@")[0].rpartition("/")[2]
+    if not binary.exists():
+        tools().run("go", "install", package)
+    return binary
+
+
+def unseen(file: str) -> str:
+    """A statement that does nothing, and keeps a cache from having a build that a user's would not."""
+    name = f"F{uuid.uuid4().hex}"
+    return {".go": f"type _ struct{{ {name} int }}", ".py": f"{name}: int", ".php": f"assert('{name}');"}[
+        Path(file).suffix
+    ]

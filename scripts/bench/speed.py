@@ -1,126 +1,136 @@
-"""`make bench`: each job against its baseline, with the verdicts checked."""
+"""`make bench`: each job against its baseline, with the verdicts checked. Arguments choose jobs by their words."""
 
 import re
 import statistics
 import sys
-import time
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from . import baseline
-from .projects import WORK, WORKERS, checkout, commit, peak_megabytes, run, touchstone, unseen
+from . import baseline, peers
+from .projects import WORKERS, Project, checkout, unseen
 
-SAMPLE = 60
-REPEATS = 5
-THREE_FUNCTIONS = {
-    "semver": ("version.go", ["Compare", "comparePrerelease", "comparePrePart"]),
-    "pflag": ("flag.go", ["parseLongArg", "parseShortArg", "parseSingleShortArg"]),
-    "uuid": ("uuid.go", ["Parse", "Validate", "encodeHex"]),
-    "humanize": ("bytes.go", ["humanateBytes", "ParseBytes", "Bytes"]),
-}
-# The file and the function to change, and the ratio to reach.
-COMMITS = {
-    "semver": ("version.go", "Compare", 1.7),
-    "pflag": ("flag.go", "Lookup", 1.7),
-    "uuid": ("uuid.go", "Validate", 1.7),
-    "gods": ("trees/binaryheap/binaryheap.go", "Push", 3.0),
-}
-
-
-def row(job: str, size: str, ours: float, theirs: float, target: float, megabytes: float) -> str:
-    ratio = theirs / ours
-    verdict = "met" if ratio >= target else "MISSED"
-    return f"| {job} | {size} | {ours:.2f} s | {theirs:.2f} s | {ratio:.1f}× | {target:g}×, {verdict} | {megabytes:.0f} MB |"
+# The project, a file, three of its functions, and the ratios to reach for all of it and for those three.
+MUTATIONS = [
+    ("semver", "version.go", ["Compare", "comparePrerelease", "comparePrePart"], 25, 15),
+    ("pflag", "flag.go", ["parseLongArg", "parseShortArg", "parseSingleShortArg"], 25, 15),
+    ("uuid", "uuid.go", ["Parse", "Validate", "encodeHex"], 25, 15),
+    ("go-humanize", "bytes.go", ["humanateBytes", "ParseBytes", "Bytes"], 25, 15),
+    ("humanize", "src/humanize/number.py", ["ordinal", "intcomma", "intword"], 4, 3),
+    ("python-semver", "src/semver/version.py", ["compare", "next_version", "match"], 4, 3),
+    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 2, 2),
+]
+# The project, the file and the function to change, and the ratio to reach.
+COMMITS = [
+    ("semver", "version.go", "Compare", 1.7),
+    ("pflag", "flag.go", "Lookup", 1.7),
+    ("gods", "trees/binaryheap/binaryheap.go", "Push", 3),
+    ("humanize", "src/humanize/number.py", "ordinal", 1.7),
+    ("python-semver", "src/semver/version.py", "bump_major", 1.7),
+    ("microdot", "src/microdot/cors.py", "initialize", 3),
+]
 
 
-def mutation(job: str, repository: Path, file: str, scope: list[str], target: float) -> str:
-    arguments = ["mutate", *scope, "--fresh", f"--jobs={WORKERS}"]
-    megabytes = peak_megabytes(repository, *arguments)
-    source = (repository / file).read_bytes()
-    runs = []
-    for _ in range(3):
-        (repository / file).write_bytes(source + unseen())
-        commit(repository)
-        runs.append(touchstone(repository, *arguments))
-    mutants: list[Any] = runs[-1].report["gates"][0]["mutants"]
-    trials = baseline.try_each(repository, mutants[:: max(1, len(mutants) // SAMPLE)])
-    baseline.require_agreement(trials)
-    ours = statistics.median(measured.seconds for measured in runs)
-    size = f"{len(mutants)} mutants, {1000 * ours / len(mutants):.1f} ms each"
-    return row(job, size, ours, len(mutants) * baseline.seconds_per_mutant(trials), target, megabytes)
-
-
-def opening(function: str) -> str:
-    return rf"^func (\([^)]*\) )?{function}\(.*\{{\n"
-
-
-def three_functions(name: str) -> str:
-    """The base lacks the three bodies, so each of their lines is changed."""
-    repository = checkout(name)
-    file, functions = THREE_FUNCTIONS[name]
-    stubbed = source = (repository / file).read_text()
-    for function in functions:
-        stubbed = re.sub(f"(?m)({opening(function)})(.*\n)*?}}\n", r"\1\tpanic(0)\n}\n", stubbed, count=1)
-    (repository / file).write_text(stubbed)
-    commit(repository)
-    run(repository, "git", "switch", "--quiet", "--create", "change")
-    (repository / file).write_text(source)
-    commit(repository)
-    return mutation(f"Mutation, three functions of {name}", repository, file, ["--base=main"], 15)
-
-
-def commit_gates(name: str) -> str:
-    """The baseline runs the suite under coverage on the old tree, whose build is cached, and then on the new."""
-    repository = checkout(name)
-    file, function, target = COMMITS[name]
-    source = (repository / file).read_text()
-
-    def stage_a_change() -> None:
-        statement = unseen().decode().strip()
-        (repository / file).write_text(re.sub(f"(?m){opening(function)}", rf"\g<0>\t{statement}\n", source, count=1))
-        run(repository, "git", "add", file)
-
-    def suite_under_coverage() -> float:
-        started = time.perf_counter()
-        run(repository, "go", "test", "-count=1", f"-coverprofile={WORK / 'cover.out'}", "./...")
-        return time.perf_counter() - started
-
-    suite_under_coverage()
-    stage_a_change()
-    megabytes = peak_megabytes(repository, "check", "--staged")
-    ours, theirs = [], []
-    for _ in range(REPEATS if target < 2 else 1):
-        (repository / file).write_text(source)
-        old = suite_under_coverage()
-        stage_a_change()
-        theirs.append(old + suite_under_coverage())
-        measured = touchstone(repository, "check", "--staged")
-        if [scored["name"].rpartition(".")[2] for scored in measured.report["gates"][1]["functions"]] != [function]:
-            raise SystemExit(f"the commit gates did not score {function}")
-        ours.append(measured.seconds)
-    packages = len(run(repository, "go", "list", "./...").split())
-    return row(
-        f"Commit gates, {name}",
-        f"{packages} packages",
-        statistics.median(ours),
-        statistics.median(theirs),
-        target,
-        megabytes,
+def row(size: str, ours: float, theirs: float, target: float, megabytes: float) -> str:
+    verdict = "met" if theirs / ours >= target else "MISSED"
+    return (
+        f"{size} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f}× | {target:g}×, {verdict} | {megabytes:.0f} MB"
     )
 
 
-def rows(jobs: list[str]) -> Iterator[str]:
-    yield "| Job | Size | Touchstone | Baseline | Ratio | Target | Memory |\n|---|---|---|---|---|---|---|"
-    if "package" in jobs:
-        for name, (file, _) in THREE_FUNCTIONS.items():
-            yield mutation(f"Mutation, all of {name}", checkout(name), file, ["--all"], 25)
-    if "functions" in jobs:
-        yield from map(three_functions, THREE_FUNCTIONS)
-    if "commit" in jobs:
-        yield from map(commit_gates, COMMITS)
+def function_pattern(file: str, name: str) -> str:
+    """Its groups are the header, the header's indentation and the body."""
+    if file.endswith(".go"):
+        return rf"(?m)^(()func (?:\([^)]*\) )?{name}\(.*\{{\n)((?:.*\n)*?)(?=}}\n)"
+    return rf"(?m)^(( *)def {name}\((?:.*\n)*?.*:\n)((?:\2 .*\n|\n)*)"
+
+
+def with_body(source: str, file: str, name: str, body: Callable[[str], str]) -> str:
+    return re.sub(
+        function_pattern(file, name), lambda match: f"{match[1]}{match[2]}    {body(match[3])}", source, count=1
+    )
+
+
+def mutation(project: Project, file: str, functions: list[str], target: float) -> str:
+    is_go = file.endswith(".go")
+    scope = ["--base=main"] if functions else ["--all"] if is_go else ["--all", file]
+    arguments = ["mutate", *scope, "--fresh", f"--jobs={WORKERS}"]
+    megabytes = project.peak_megabytes(*arguments)
+    with (project.path / file).open("a") as source:
+        source.write(f"\n{unseen(file)}\n")
+    project.commit()
+    # A user's first run has no history to order the tests by.
+    project.run("rm", "-r", ".git/touchstone")
+    ours = project.touchstone(*arguments)
+    mutants: list[Any] = ours.report["gates"][0]["mutants"]
+    trials = baseline.try_each(project, baseline.sample(mutants, 60 if is_go else 10))
+    baseline.require_agreement(trials)
+    size, per_mutant = (
+        f"{len(mutants)} mutants, {1000 * ours.seconds / len(mutants):.1f} ms each",
+        baseline.seconds_per_mutant(trials),
+    )
+    if not file.endswith(".py"):
+        return row(size, ours.seconds, len(mutants) * per_mutant, target, megabytes)
+    results = {peer.__name__: peer(project, file, functions) for peer in (peers.mutmut, peers.irradiate)}
+    size += "".join(f"; {name} {count} in {seconds:.1f} s" for name, (count, seconds) in results.items())
+    # A module is compared per mutant, and a change by the time that its author waits.
+    theirs = min(seconds if functions else seconds / count * len(mutants) for count, seconds in results.values())
+    return row(size, ours.seconds, theirs, target, megabytes)
+
+
+def whole(name: str, file: str, target: float) -> str:
+    return mutation(checkout(name), file, [], target)
+
+
+def three_functions(name: str, file: str, functions: list[str], target: float) -> str:
+    """The base lacks the three bodies, so each of their lines is changed."""
+    project = checkout(name)
+    stubbed = source = (project.path / file).read_text()
+    for function in functions:
+        stubbed = with_body(stubbed, file, function, lambda _: "panic(0)\n")
+    (project.path / file).write_text(stubbed)
+    project.commit()
+    project.run("git", "switch", "--quiet", "--create", "change")
+    (project.path / file).write_text(source)
+    project.commit()
+    return mutation(project, file, functions, target)
+
+
+def commit_gates(name: str, file: str, function: str, target: float) -> str:
+    """The baseline runs the suite under coverage on the old tree, whose build is cached, and then on the new."""
+    project = checkout(name)
+    source = (project.path / file).read_text()
+
+    def stage_a_change() -> None:
+        (project.path / file).write_text(with_body(source, file, function, lambda body: f"{unseen(file)}\n{body}"))
+        project.run("git", "add", file)
+
+    project.run(*project.cover)
+    stage_a_change()
+    megabytes = project.peak_megabytes("check", "--staged")
+    ours, theirs = [], []
+    for _ in range(3):
+        (project.path / file).write_text(source)
+        old = project.timed(*project.cover)
+        stage_a_change()
+        theirs.append(old + project.timed(*project.cover))
+        measured = project.touchstone("check", "--staged")
+        if [scored["name"].rpartition(".")[2] for scored in measured.report["gates"][1]["functions"]] != [function]:
+            raise SystemExit(f"the commit gates did not score {function}")
+        ours.append(measured.seconds)
+    return row(f"`{function}`", statistics.median(ours), statistics.median(theirs), target, megabytes)
+
+
+def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
+    for name, file, functions, for_all, for_three in MUTATIONS:
+        yield f"{name} mutation whole", partial(whole, name, file, for_all)
+        yield f"{name} mutation functions", partial(three_functions, name, file, functions, for_three)
+    for name, file, function, target in COMMITS:
+        yield f"{name} commit", partial(commit_gates, name, file, function, target)
 
 
 if __name__ == "__main__":
-    for line in rows(sys.argv[1:] or ["package", "functions", "commit"]):
-        print(line, flush=True)
+    print("| Job | Size | Touchstone | Baseline | Ratio | Target | Memory |\n|---|---|---|---|---|---|---|")
+    for title, job in jobs():
+        if not sys.argv[1:] or any(set(words.split(",")) <= set(title.split()) for words in sys.argv[1:]):
+            print(f"| {title} | {job()} |", flush=True)

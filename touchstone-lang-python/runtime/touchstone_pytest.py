@@ -33,7 +33,11 @@ def prefer_the_copy() -> None:
 
 def loaded_files() -> set[str]:
     # Asking a lazy module for an attribute would load it.
-    namespaces = (object.__getattribute__(module, "__dict__") for module in list(sys.modules.values()) if isinstance(module, type(sys)))
+    namespaces = (
+        object.__getattribute__(module, "__dict__")
+        for module in list(sys.modules.values())
+        if isinstance(module, type(sys))
+    )
     return {file for namespace in namespaces if isinstance(file := namespace.get("__file__"), str)}
 
 
@@ -55,7 +59,14 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> None:
         """Every run is one process, in one order, and goes as far as the job says."""
-        settings = {"numprocesses": 0, "dist": "no", "maxfail": 0, "benchmark_disable": True, "randomly_seed": 1, "random_order_seed": "1"}
+        settings = {
+            "numprocesses": 0,
+            "dist": "no",
+            "maxfail": 0,
+            "benchmark_disable": True,
+            "randomly_seed": 1,
+            "random_order_seed": "1",
+        }
         for option, value in settings.items():
             if hasattr(config.option, option):
                 setattr(config.option, option, value)
@@ -88,7 +99,10 @@ class Reporter:
         session.config.option.maxfail = int(self.job["fail_fast"])
         yield
         if not self.job["fail_fast"]:
-            self.tell("loaded", files=[os.path.realpath(file) for file in loaded_files() if file.endswith(tuple(SETTING["changed"]))])
+            self.tell(
+                "loaded",
+                files=[os.path.realpath(file) for file in loaded_files() if file.endswith(tuple(SETTING["changed"]))],
+            )
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.tell("started", nodeid)

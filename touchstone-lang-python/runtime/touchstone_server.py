@@ -30,6 +30,7 @@ class Stages:
         self.reporter = reporter
         self.address = os.environ.pop("TOUCHSTONE_SOCKET")
         self.sentinel: pytest.Item | None = None
+        self.shared_fixtures: list[Any] = []
 
     def offer(self, is_last: bool = False) -> None:
         """Returns in the child of a job, and in the process that goes on loading."""
@@ -76,25 +77,31 @@ class Stages:
         for hook in session.config.hook.pytest_runtest_logstart, session.config.hook.pytest_runtest_logreport:
             if any(implementation.plugin is terminal for implementation in hook.get_hookimpls()):
                 hook._remove_plugin(terminal)
-        pytest.Item._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign]
+        pytest.Item._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign, assignment]
         self.offer()
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, None, None]:
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         if not session.testsfailed:
             self.offer(is_last=True)
-        yield
-        if self.reporter.job:
+        outcome = yield
+        if self.reporter.job and (session.testsfailed or not outcome.excinfo):
             # The session's end belongs to the process that started it, so only this job's fixtures are torn down.
             session._setupstate.teardown_exact(None)
-            self.leave("finished", int(session.testsfailed > 0 or bool(session.shouldstop)))
+            self.leave("finished", int(session.testsfailed > 0))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> None:
+        if fixturedef.scope != "function":
+            self.shared_fixtures.append(fixturedef)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
         self.passes = 0
         if item is self.sentinel:
-            self.reporter.tell("state", digest=touchstone_state.digest(SETTING["root"], item.session))
+            values = [fixture.cached_result[0] for fixture in self.shared_fixtures if fixture.cached_result]
+            self.reporter.tell("state", digest=touchstone_state.digest(SETTING["root"], values))
             item.session._setupstate.teardown_exact(None)
             self.leave("finished")
         yield

@@ -8,20 +8,28 @@ import sys
 from contextvars import ContextVar
 from types import CodeType, FrameType, FunctionType, ModuleType
 
-import pytest
-
 # Past this the suite is cheaper to run than its state is to read.
 MOST_OBJECTS = 300_000
 ATOMS = {str, bytes, int, float, bool, complex, type(None)}
 BOOKKEEPING = ("_pytest", "pluggy", "importlib", "_frozen_importlib", "typing")
 
 
-def digest(root: str, session: pytest.Session) -> int | None:
+def digest(root: str, fixtures: list[object]) -> int | None:
+    try:
+        return walk(root, fixtures)
+    except Exception:  # noqa: BLE001
+        # The project's objects can raise anything, and that must not pass for a test's failure.
+        return None
+
+
+def walk(root: str, fixtures: list[object]) -> int | None:
     modules = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
     namespaces = [object.__getattribute__(module, "__dict__") for module in modules]
-    own = {space["__name__"]: space for space in namespaces if str(space.get("__file__")).startswith(root) and "/.git/" not in space["__file__"]}
-    definitions = (definition for group in session._fixturemanager._arg2fixturedefs.values() for definition in group)
-    fixtures = [definition.cached_result[0] for definition in definitions if definition.cached_result]
+    own = {
+        space["__name__"]: space
+        for space in namespaces
+        if str(space.get("__file__")).startswith(root) and "/.git/" not in space["__file__"]
+    }
     waiting: list[object] = [dict(os.environ), os.getcwd(), sys.path, fixtures, *own.values()]
     # The objects are kept so that no id is used twice.
     seen: dict[int, object] = {id(vars(sys.modules["builtins"])): None}
@@ -49,7 +57,11 @@ def contents(thing: object, kind: type, own: dict[str, object]) -> list[object]:
     if issubclass(kind, type):
         return list(vars(thing).values()) if getattr(thing, "__module__", "") in own else []
     if kind is FunctionType and isinstance(thing, FunctionType):
-        return [thing.__closure__, thing.__dict__, thing.__defaults__, thing.__kwdefaults__] if thing.__module__ in own else []
+        return (
+            [thing.__closure__, thing.__dict__, thing.__defaults__, thing.__kwdefaults__]
+            if thing.__module__ in own
+            else []
+        )
     if kind is ContextVar and isinstance(thing, ContextVar):
         return [thing.get(None)]
     # A value of a type that is written in C, such as a date, shows itself only in its text.

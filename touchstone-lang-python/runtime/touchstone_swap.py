@@ -1,8 +1,8 @@
 """Gives the functions that are already loaded the code of a mutant."""
 
 from __future__ import annotations
-
 import __future__
+
 import gc
 from collections.abc import Iterator
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType

@@ -11,5 +11,8 @@ mod mutation;
 mod mutation_hazards;
 mod parsing;
 mod policy;
+mod python;
+mod python_deadcode;
+mod python_mutation;
 mod records;
 mod repo;

@@ -87,10 +87,11 @@ impl Repo {
         let mut command = Command::new(program);
         command.args(line.split_whitespace()).current_dir(&self.root);
         command.env("GIT_CONFIG_GLOBAL", self.outside("gitconfig")).env("GIT_CONFIG_NOSYSTEM", "1");
+        // The cache is shared, so that Python's bytecode for pytest is compiled once.
         command
-            .env("TOUCHSTONE_CACHE_DIR", self.outside("cache"))
-            .env("SCRATCH", self.outside(""))
-            .env("GOPROXY", "off");
+            .env("TOUCHSTONE_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .env("VIRTUAL_ENV", crate::python::environment());
+        command.env("SCRATCH", self.outside("")).env("GOPROXY", "off");
         command
     }
 

@@ -101,7 +101,7 @@ impl Harness for Forking<'_> {
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
         let key = (trial.suite.to_owned(), trial.worker.number);
-        let idle = locked(&self.servers).remove(&key);
+        let idle = locked(&self.servers).remove(&key).filter(Warm::is_intact);
         let mut warm = match idle.map_or_else(|| Warm::start(self.project, trial), |warm| Ok(Ok(warm)))? {
             Ok(warm) => warm,
             Err(results) => return Ok(Outcome::without_tests(End::Broken(format!("{:?}", results.outcome.end)))),

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::Deserialize;
 use serde_json::json;
 use touchstone_core::language::{End, Outcome, Trial};
 use touchstone_core::process::{Fork, Limits, Server};
 use touchstone_core::{Error, Result};
+use walkdir::WalkDir;
 
 use crate::runner::events::{self, Results};
 use crate::runner::{Job, PythonProject};
@@ -26,12 +27,15 @@ pub struct Warm<'p> {
     stages: Vec<(Fork, Greeting)>,
     /// What a fork from an early stage has still to do.
     loading: Duration,
+    /// What it wrote into the copy while it loaded, which its tests may need.
+    written: Vec<(PathBuf, SystemTime)>,
 }
 
 impl<'p> Warm<'p> {
     /// Without a server, gives what the tests did in its place.
     pub fn start(project: &'p PythonProject<'p>, trial: &Trial<'_>) -> Result<Result<Self, Results>> {
         let (site, started) = (&project.site, Instant::now());
+        let before: BTreeSet<_> = stamps(trial.root).collect();
         let mut command = project.command(trial.root, trial.suite, "touchstone_server", json!({}), trial.worker)?;
         // Neither rewritten assertions nor captured output change a result, and both cost time.
         let mut server = Server::start(site.processes, command.args(["--assert=plain", "--capture=no"]), trial.worker)?;
@@ -46,7 +50,15 @@ impl<'p> Warm<'p> {
             let greeting = serde_json::from_str(&fork.greeting).map_err(garbled)?;
             stages.push((fork, greeting));
         }
-        Ok(Ok(Self { server, stages, loading: started.elapsed() }))
+        let written = stamps(trial.root).filter(|stamp| !before.contains(stamp)).collect();
+        Ok(Ok(Self { server, stages, loading: started.elapsed(), written }))
+    }
+
+    /// False once the copy has been restored from under it.
+    pub fn is_intact(&self) -> bool {
+        self.written
+            .iter()
+            .all(|(path, at)| path.metadata().and_then(|data| data.modified()).is_ok_and(|now| now == *at))
     }
 
     /// Runs a job from the latest stage that has not loaded `file`, or from the last if the job can swap it in.
@@ -70,4 +82,11 @@ impl<'p> Warm<'p> {
         let end = End::Broken("the interpreter loads the project before pytest starts".to_owned());
         Ok(Some(Results { outcome: Outcome::without_tests(end), loaded: Vec::new(), was_unswappable: false }))
     }
+}
+
+fn stamps(root: &Path) -> impl Iterator<Item = (PathBuf, SystemTime)> {
+    let entries = WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git").flatten();
+    entries
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry)))
+        .map(|(at, entry)| (entry.into_path(), at))
 }

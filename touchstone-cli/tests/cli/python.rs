@@ -1,0 +1,214 @@
+//! Finding a Python project's tests and environment, and measuring coverage with them.
+
+use std::path::{Path, PathBuf};
+
+use crate::repo::{Repo, Run, row};
+
+pub const ADD: (&str, &str) = ("src/shop/cart.py", "def add(a, b):\n    return a + b\n");
+pub const ADD_TEST: (&str, &str) =
+    ("tests/test_cart.py", "from shop.cart import add\n\ndef test_add():\n    assert add(2, 3) == 5\n");
+const LIBRARY: &str = "[build-system]\nrequires = []\n";
+
+/// The environment that `make test` installs, with pytest and its common plugins.
+pub fn environment() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/venv").canonicalize().expect("`make tools` has been run")
+}
+
+/// A library in `src/shop`, with these lines under pytest's settings.
+pub fn project(settings: &str, files: &[(&str, &str)]) -> Repo {
+    let manifest =
+        format!("{LIBRARY}[tool.pytest.ini_options]\nasyncio_default_fixture_loop_scope = 'function'\n{settings}\n");
+    let repo = Repo::unborn();
+    repo.write(&[("pyproject.toml", &manifest), ("src/shop/__init__.py", ""), (".gitignore", ".venv\n")])
+        .commit(files)
+        .git("switch --create work");
+    repo
+}
+
+/// A `.venv` of the project's own. It sees pytest only if asked to.
+fn local_environment(repo: &Repo, with_pytest: bool) -> PathBuf {
+    Run::from(
+        repo.command(environment().join("bin/python").to_str().unwrap(), "-m venv --without-pip .venv")
+            .output()
+            .unwrap(),
+    )
+    .exits(0);
+    let packages = |prefix: PathBuf| {
+        std::fs::read_dir(prefix.join("lib")).unwrap().next().unwrap().unwrap().path().join("site-packages")
+    };
+    let own = packages(repo.root.join(".venv"));
+    if with_pytest {
+        std::fs::write(own.join("tools.pth"), packages(environment()).to_str().unwrap()).unwrap();
+    }
+    own
+}
+
+fn without_active_environment(repo: &Repo, line: &str) -> Run {
+    repo.touchstone(&format!("--format=json {line}")).env_remove("VIRTUAL_ENV").output().unwrap().into()
+}
+
+#[test]
+fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
+    let cases = [
+        ("pass", "1 0"),
+        ("if a: pass\n elif b: pass\n else: pass", "3 3"),
+        ("for a in b:\n  while c: pass", "3 3"),
+        ("try: pass\n except A:\n  if a: pass\n except B: pass\n else: pass\n finally: pass", "4 4"),
+        ("match a:\n  case 1 | 2: pass\n  case B() if c: pass\n  case _: pass", "4 2"),
+        ("return [a for a in b if c]", "3 2"),
+        ("return a and b and c or d", "4 2"),
+        ("return lambda: a if b else c", "2 2"),
+        ("def inner():\n  if a: f()", "2 3"),
+        ("with a: assert b", "1 0"),
+    ];
+    let code: String = cases.iter().map(|(body, _)| format!("def f():\n {body}\n")).collect();
+    let class = "class A:\n class B:\n  def m(s): pass\n @property\n def x(s): pass\n @x.setter\n def x(s, v): pass\n";
+    let metrics = project("", &[("a.py", &code), ("b.py", class)]).run("metrics").exits(0);
+    let rows = |fields| -> Vec<String> {
+        metrics.json["functions"].as_array().unwrap().iter().map(|f| row(f, fields)).collect()
+    };
+    assert_eq!(rows("cyclomatic cognitive")[..cases.len()], cases.map(|(_, costs)| costs));
+    assert_eq!(rows("name line")[cases.len()..], ["A.B.m 3", "A.x 5", "A.x#2 7"]);
+}
+
+#[test]
+fn what_a_formatter_does_changes_nothing() {
+    let repo = project("", &[("src/shop/a.py", "def f(a):\n    return g('x', a +\n      1)\n")]);
+    let run = repo
+        .stage(&[
+            (
+                "src/shop/a.py",
+                "def f(a):\n    \"\"\"Why.\"\"\"\n    return g(\n        \"x\",\n        (a + 1),\n    )\n",
+            ),
+            ADD_TEST,
+            ADD,
+        ])
+        .run("check --staged");
+    assert_eq!(run.rows("functions", "name"), ["add"]);
+}
+
+#[test]
+fn importing_covers_no_body_and_a_stub_has_none() {
+    let code = "\u{feff}'''Docs.'''\r\nimport abc\r\nclass A:\r\n\t@abc.abstractmethod\r\n\tdef a(self): ...\r\n\tdef b(self):\r\n\t\t'''Docs.'''\r\n\t\traise NotImplementedError\r\n\r\n\
+                def one(): return 1\r\ndef half(n):\r\n\ttry:\r\n\t\treturn 1 // n\r\n\texcept ZeroDivisionError:\r\n\t\treturn 0\r\n";
+    let repo = project("", &[]);
+    let run = repo
+        .stage(&[("src/shop/a.py", code), ("tests/test_a.py", "from shop.a import half\ndef test_a(): half(1)\n")])
+        .run("check --staged");
+    assert_eq!(
+        run.finds(1, &["needs_tests one"]).rows("functions", "name coverage"),
+        ["A.a 1.0", "A.b 1.0", "one 0.0", "half 0.5"]
+    );
+}
+
+#[test]
+fn the_projects_own_coverage_settings_and_xdist_neither_hide_nor_excuse_code() {
+    let settings = "addopts = '--cov=shop --cov-fail-under=100 -n 2 -x'\nfilterwarnings = ['error']\n[tool.coverage.run]\nomit = ['*/cart.py']";
+    let repo = project(settings, &[]);
+    repo.commit(&[ADD, ADD_TEST]).run("check --base main").finds(0, &[]);
+    repo.stage(&[("src/shop/b.py", "def excused():  # pragma: no cover\n    return 1\n")])
+        .run("check --staged")
+        .finds(1, &["needs_tests excused"]);
+}
+
+#[test]
+fn a_report_of_coverage_py_is_imported() {
+    let repo = project("", &[]);
+    repo.stage(&[
+        ADD,
+        ADD_TEST,
+        ("src/shop/b.py", "def idle():\n    return 1\n"),
+        ("tests/test_b.py", "import shop.b\n"),
+    ]);
+    let mut pytest = repo.command(
+        environment().join("bin/pytest").to_str().unwrap(),
+        "--cov=shop --cov-report=json:../c.json --cov-report=xml:../c.xml --cov-report=lcov:../c.info",
+    );
+    Run::from(pytest.env("PYTHONPATH", "src").output().unwrap()).exits(0);
+    for report in ["c.json", "c.xml", "c.info"] {
+        assert_eq!(
+            repo.run(&format!("check --staged --coverage ../{report}")).rows("functions", "name coverage"),
+            ["idle 0.0", "add 1.0"]
+        );
+    }
+}
+
+#[test]
+fn unrelated_tests_run_only_before_something_would_block() {
+    let far = "import os\ndef test_far():\n    open(os.environ['SCRATCH'] + '/ran', 'w').close()\n    exec('imp' + 'ort sh' + 'op.late; sh' + 'op.late.f()')\n";
+    let repo = project("", &[("tests/test_far.py", far), ("src/shop/late.py", "def f(): return 1\n"), ADD_TEST]);
+    repo.stage(&[ADD]).run("check --staged").finds(0, &[]);
+    assert!(!repo.outside("ran").exists());
+    repo.stage(&[("src/shop/late.py", "def f(): return 2\n")]).run("check --staged").finds(0, &[]);
+}
+
+#[test]
+fn an_editable_install_in_a_local_environment_loads_the_copy() {
+    let repo = project("", &[("lib/tool/__init__.py", "")]);
+    let packages = local_environment(&repo, true);
+    std::fs::write(packages.join("editable.pth"), repo.root.join("lib").to_str().unwrap()).unwrap();
+    repo.stage(&[("lib/tool/cart.py", ADD.1), (ADD_TEST.0, &ADD_TEST.1.replace("shop", "tool"))])
+        .write(&[("lib/tool/cart.py", "raise SystemExit")]);
+    let before = repo.state();
+    assert_eq!(
+        without_active_environment(&repo, "check --staged --gate crap,mutation")
+            .finds(0, &[])
+            .rows("mutants", "status"),
+        ["killed"; 2]
+    );
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn tests_that_import_another_copy_are_unmeasured() {
+    let repo = project("", &[]);
+    repo.stage(&[
+        ADD,
+        ADD_TEST,
+        ("conftest.py", &format!("import sys\nsys.path.insert(0, '{}/src')\n", repo.root.display())),
+    ]);
+    for gate in ["crap", "mutation"] {
+        repo.run(&format!("check --staged --gate {gate}")).exits(4).says("another copy of src/shop/cart.py");
+    }
+}
+
+#[test]
+fn a_missing_pytest_names_the_install_command() {
+    let repo = project("", &[("uv.lock", "")]);
+    local_environment(&repo, false);
+    repo.stage(&[ADD, ADD_TEST]);
+    for line in ["check --staged", "mutate --staged"] {
+        without_active_environment(&repo, line).exits(2).says("uv add --dev pytest");
+    }
+}
+
+#[test]
+fn a_collection_error_or_no_tests_is_unmeasured() {
+    let repo = project("", &[]);
+    for gate in ["crap", "mutation"] {
+        let check = format!("check --staged --gate {gate}");
+        repo.stage(&[ADD, (ADD_TEST.0, "")]).run(&check).exits(4).says("without running any test");
+        repo.stage(&[(ADD_TEST.0, "import absent\n")]).run(&check).exits(4).says("No module named 'absent'");
+    }
+}
+
+#[test]
+fn a_same_size_edit_in_the_same_second_is_seen() {
+    let repo = project("", &[ADD_TEST, (ADD.0, "def add(a, b):\n    return a + b + ZERO\nZERO = 0\n")]);
+    for (zero, code) in [("00", 0), ("+1", 1), ("+0", 0)] {
+        repo.stage(&[(ADD.0, &format!("def add(a, b):\n    return a + b + ZERO\nZERO = {zero}\n"))])
+            .run("check --staged")
+            .exits(code);
+    }
+}
+
+#[test]
+fn several_projects_and_languages_are_gated_in_one_run() {
+    let unit = "import unittest\nfrom cart import add\nclass T(unittest.TestCase):\n    def test_add(self): self.assertEqual(add(2, 3), 5)\n";
+    let repo = Repo::new(&[("a/pyproject.toml", LIBRARY), ("b/setup.py", "")]);
+    repo.at("a").write(&[ADD, ADD_TEST]);
+    repo.commit(&[("b/cart.py", ADD.1), ("b/test_cart.py", unit), crate::repo::ADD, crate::repo::ADD_TEST]);
+    let run = repo.run("check --base main").finds(0, &[]);
+    assert_eq!(run.rows("functions", "path"), ["add.go", "a/src/shop/cart.py", "b/cart.py"]);
+    assert_eq!(run.rows("mutants", "status"), ["killed"; 6]);
+}
