@@ -50,6 +50,7 @@ class Reporter:
 
     def accept(self, job: dict[str, Any]) -> None:
         self.job = job
+        self.wanted_files = {name.partition("::")[0] for name in job["tests"] or []}
         self.results = os.open(job["results"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
     def tell(self, event: str, name: str = "", **details: object) -> None:
@@ -72,7 +73,9 @@ class Reporter:
                 setattr(config.option, option, value)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        if self.job.get("collects_selection") and collection_path.is_file():
+            return os.path.relpath(collection_path, config.rootpath) not in self.wanted_files or None
         return str(collection_path) in self.ignored or None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

@@ -1,4 +1,4 @@
-"""Runs pytest up to three points, and at each leaves a process that forks there for every job.
+"""Runs pytest up to four points, and at each leaves a process that forks there for every job.
 
 A mutant is on disk, so a fork from before its file was loaded simply imports it. A later fork swaps it in.
 """
@@ -31,13 +31,15 @@ class Stages:
         self.address = os.environ.pop("TOUCHSTONE_SOCKET")
         self.sentinel: pytest.Item | None = None
         self.shared_fixtures: list[Any] = []
+        self.has_offered = False
 
     def offer(self, is_last: bool = False) -> None:
         """Returns in the child of a job, and in the process that goes on loading."""
         if self.reporter.job:
             return
         # A fork has none of its parent's other threads, and macOS allows little after one.
-        is_safe = threading.active_count() == 1 and (sys.platform == "linux" or "conftest" not in sys.modules)
+        is_safe = threading.active_count() == 1 and (sys.platform == "linux" or not self.has_offered)
+        self.has_offered = True
         live = touchstone_swap.LiveCode(SETTING["root"]) if is_last else None
         files = [file for file in loaded_files() | (live.files if live else set()) if file.startswith(SETTING["root"])]
         connection = socket.socket(socket.AF_UNIX)
@@ -71,6 +73,11 @@ class Stages:
         return count
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, None, None]:
+        self.offer()
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, None, None]:
         # Nobody reads the terminal or a traceback here, and they cost more than most tests.
         terminal = session.config.pluginmanager.get_plugin("terminalreporter")
@@ -79,6 +86,7 @@ class Stages:
                 hook._remove_plugin(terminal)
         pytest.Item._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign, assignment]
         self.offer()
+        session.config.option.maxfail = int(self.reporter.job.get("fail_fast", 0))
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

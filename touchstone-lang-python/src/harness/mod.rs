@@ -28,6 +28,8 @@ pub struct Forking<'p> {
     probed: Probed,
     /// By suite: the mutants that run while the tests load, and the limit on loops.
     traced: Mutex<HashMap<String, (HashSet<usize>, u64)>>,
+    /// By suite and test: whether the test passes when only its own file is collected.
+    stands_alone: Mutex<HashMap<(String, String), bool>>,
     /// By suite and worker, while they are idle.
     servers: Mutex<HashMap<(String, usize), Warm<'p>>>,
 }
@@ -40,6 +42,7 @@ impl<'p> Forking<'p> {
             placed: place(mutants, &mut probed),
             probed,
             traced: Mutex::default(),
+            stands_alone: Mutex::default(),
             servers: Mutex::default(),
         }
     }
@@ -54,6 +57,7 @@ impl<'p> Forking<'p> {
             fail_fast,
             backwards,
             with_state,
+            collects_selection: false,
             passes,
             swap: None,
         }
@@ -106,7 +110,41 @@ impl Harness for Forking<'_> {
             Ok(warm) => warm,
             Err(results) => return Ok(Outcome::without_tests(End::Broken(format!("{:?}", results.outcome.end)))),
         };
-        let (mut job, mut file, mut _on_disk) = (self.job(trial, true), None, None);
+        let Some(mut outcome) = self.run_in(&mut warm, trial, trial.tests.is_some() && !trial.with_state)? else {
+            return Ok(lost());
+        };
+        if let (Switch::Mutant(index), Some([first, ..])) = (trial.switch, trial.tests)
+            && !outcome.is_green()
+            && warm.collected_anew
+            && !self.stands_alone(&mut warm, trial, index, outcome.tests.last().map_or(first, |test| &test.name))?
+        {
+            outcome = self.run_in(&mut warm, trial, false)?.unwrap_or_else(lost);
+        }
+        locked(&self.servers).insert(key, warm);
+        Ok(outcome)
+    }
+}
+
+impl Forking<'_> {
+    /// A test may need what another file does when it is collected, and the usual control has collected them all.
+    fn stands_alone(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, mutant: usize, test: &String) -> Result<bool> {
+        let key = (trial.suite.to_owned(), test.clone());
+        if let Some(&known) = locked(&self.stands_alone).get(&key) {
+            return Ok(known);
+        }
+        let mut job =
+            Job { tests: Some(std::slice::from_ref(test)), collects_selection: true, ..self.job(trial, true) };
+        let (file, limits) = (
+            trial.root.join(&self.placed[mutant].mutant.path),
+            self.project.site.processes.trial_limits(trial.time_limit),
+        );
+        let passes = warm.run(&mut job, Some(&file), limits)?.is_some_and(|results| results.outcome.is_green());
+        locked(&self.stands_alone).insert(key, passes);
+        Ok(passes)
+    }
+
+    fn run_in(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, collects_selection: bool) -> Result<Option<Outcome>> {
+        let (mut job, mut file, mut _on_disk) = (Job { collects_selection, ..self.job(trial, true) }, None, None);
         if let Switch::Mutant(index) | Switch::Crash(index) = trial.switch {
             let Placed { mutant, function, crash, .. } = &self.placed[index];
             let edit = if trial.switch == Switch::Crash(index) { crash } else { &mutant.edit };
@@ -116,13 +154,8 @@ impl Harness for Forking<'_> {
             job.swap = function.and_then(|function| function.swap(path, &mutant.source, edit));
             _on_disk = Some(Overwrite::new(trial.root, &mutant.path, &edit.apply(&mutant.source))?);
         }
-        let Some(results) =
-            warm.run(&mut job, file.as_deref(), self.project.site.processes.trial_limits(trial.time_limit))?
-        else {
-            return Ok(lost());
-        };
-        locked(&self.servers).insert(key, warm);
-        Ok(results.outcome)
+        let limits = self.project.site.processes.trial_limits(trial.time_limit);
+        Ok(warm.run(&mut job, file.as_deref(), limits)?.map(|results| results.outcome))
     }
 }
 

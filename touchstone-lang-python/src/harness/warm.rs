@@ -27,6 +27,8 @@ pub struct Warm<'p> {
     stages: Vec<(Fork, Greeting)>,
     /// What a fork from an early stage has still to do.
     loading: Duration,
+    /// The last job ran from an early stage.
+    pub collected_anew: bool,
     /// What it wrote into the copy while it loaded, which its tests may need.
     written: Vec<(PathBuf, SystemTime)>,
 }
@@ -51,7 +53,7 @@ impl<'p> Warm<'p> {
             stages.push((fork, greeting));
         }
         let written = stamps(trial.root).filter(|stamp| !before.contains(stamp)).collect();
-        Ok(Ok(Self { server, stages, loading: started.elapsed(), written }))
+        Ok(Ok(Self { server, stages, loading: started.elapsed(), collected_anew: false, written }))
     }
 
     /// False once the copy has been restored from under it.
@@ -74,6 +76,7 @@ impl<'p> Warm<'p> {
             let Some(process) = self.server.run(fork, &json!(job).to_string(), Limits { time, ..limits })? else {
                 return Ok(None);
             };
+            self.collected_anew = !greeting.is_last;
             let results = events::read(&job.results, &process);
             if !results.was_unswappable {
                 return Ok(Some(results));

@@ -40,6 +40,8 @@ pub struct Job<'a> {
     pub fail_fast: bool,
     pub backwards: bool,
     pub with_state: bool,
+    /// Collect only the files that hold `tests`, where they are not collected yet.
+    pub collects_selection: bool,
     pub passes: u64,
     pub swap: Option<Value>,
 }
@@ -257,6 +259,7 @@ impl Project for PythonProject<'_> {
                 fail_fast,
                 backwards: false,
                 with_state: false,
+                collects_selection: false,
                 passes: 0,
                 swap: None,
             };

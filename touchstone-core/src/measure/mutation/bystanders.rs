@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::baseline::Baseline;
 use crate::Result;
-use crate::language::{End, Trace};
+use crate::language::{End, Reach, Trace};
 
 /// What the cheap tests of a suite may cost together.
 const BUDGET: Duration = Duration::from_millis(250);
@@ -84,12 +84,15 @@ impl<'a> Bystanders<'a> {
         reaching: &BTreeSet<String>,
         trace: Tracer<'_>,
     ) -> Result<Option<Vec<String>>> {
-        if self.dear.iter().all(|(name, _)| reaching.contains(*name)) {
+        if self.dear.is_empty() || 2 * reaching.len() > self.baseline.tests.len() {
             return Ok(None);
         }
         let Trace { outcome, reach } = self.backwards.get_or_init(|| trace(None)).as_ref().map_err(Clone::clone)?;
-        let is_steady = outcome.end == End::Finished && reach.get(&mutant) == self.baseline.reach.get(&mutant);
         let needy: HashSet<&String> = outcome.failed().map(|test| &test.name).collect();
+        let is_same = |other: &Reach| {
+            !other.outside_tests && other.tests.symmetric_difference(reaching).all(|test| needy.contains(test))
+        };
+        let is_steady = outcome.end == End::Finished && is_same(reach.get(&mutant).unwrap_or(&Reach::default()));
         Ok(is_steady.then(|| self.in_order(|name| reaching.contains(name) || needy.contains(name))))
     }
 }

@@ -194,8 +194,8 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs the tests that killed something again unmutated, with as much of their suite as is cheap.
-    pub fn require_steady(&self, suite: &str, killers: Option<&BTreeSet<String>>, worker: &Worker) -> Result<(), Stop> {
-        let tests = killers.and_then(|killers| self.bystanders[suite].cheap_and(killers));
+    pub fn require_steady(&self, suite: &str, killers: &BTreeSet<String>, worker: &Worker) -> Result<(), Stop> {
+        let tests = self.bystanders[suite].cheap_and(killers);
         match self.trials.require_green(suite, tests.as_deref(), worker) {
             Err(Stop::Unsteady { .. }) if !self.trials.passes_unmutated(suite, tests.as_deref(), worker)? => {
                 self.trials.require_green(suite, None, worker)

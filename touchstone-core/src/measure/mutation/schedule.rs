@@ -143,7 +143,7 @@ impl Schedule<'_, '_> {
         let relied_on = self.killers_by_suite(jobs, &locked(&verdicts));
         for (suite, killers) in relied_on {
             let control = |worker: &Worker| {
-                (0..self.repeats(&suite)).try_for_each(|_| judge.require_steady(&suite, killers.as_ref(), worker))
+                (0..self.repeats(&suite)).try_for_each(|_| judge.require_steady(&suite, &killers, worker))
             };
             self.workers.map(together, &vec![(); together], |(), worker| unless_upset(&|| control(worker)))?;
         }
@@ -151,20 +151,11 @@ impl Schedule<'_, '_> {
         Ok(locked(&upset).take())
     }
 
-    /// `None` stands for the whole suite, where a kill came from outside any test.
-    fn killers_by_suite(
-        &self,
-        jobs: &[Job<'_>],
-        verdicts: &BTreeMap<usize, Verdict>,
-    ) -> BTreeMap<String, Option<BTreeSet<String>>> {
-        let mut by_suite = BTreeMap::new();
+    fn killers_by_suite(&self, jobs: &[Job<'_>], verdicts: &BTreeMap<usize, Verdict>) -> TestSets {
+        let mut by_suite = TestSets::new();
         let killers = jobs.iter().filter_map(|job| verdicts.get(&job.mutant)?.killer.as_ref());
         for killer in killers.filter(|killer| self.baselines.contains_key(&killer.suite)) {
-            let tests = by_suite.entry(killer.suite.clone()).or_insert(Some(BTreeSet::new()));
-            match (tests.as_mut(), &killer.test) {
-                (Some(tests), Some(test)) => tests.extend([test.clone()]),
-                _ => *tests = None,
-            }
+            by_suite.entry(killer.suite.clone()).or_default().extend(killer.test.clone());
         }
         by_suite
     }
