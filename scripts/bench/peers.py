@@ -9,6 +9,9 @@ from pathlib import Path
 from .projects import WORK, WORKERS, Project
 
 PEERS = ["mutmut==3.10.0", "irradiate==0.4.3"]
+# Tests of humanize that a peer cannot run, so it is spared them: mutmut runs pytest twice in one process, and
+# irradiate moves the package away from its data.
+UNRUNNABLE = {"mutmut": ["test_filesize.py", "test_lists.py"], "irradiate": ["test_i18n.py"]}
 
 
 def copy_for(peer: str, project: Project) -> tuple[Project, Path]:
@@ -22,8 +25,7 @@ def copy_for(peer: str, project: Project) -> tuple[Project, Path]:
     copy.environment["PYTEST_ADDOPTS"] = " ".join(project.test[project.test.index("--no-cov") :])
     shutil.rmtree(copy.path, ignore_errors=True)
     shutil.copytree(project.path, copy.path)
-    # These tests of humanize use up their parameters, so they fail when mutmut runs pytest twice in one process.
-    for name in ["test_filesize.py", "test_lists.py"]:
+    for name in UNRUNNABLE[peer]:
         (copy.path / "tests" / name).unlink(missing_ok=True)
     return copy, environment / "bin" / peer
 

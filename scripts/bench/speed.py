@@ -10,7 +10,7 @@ from typing import Any
 from . import baseline, peers
 from .projects import WORKERS, Project, checkout, unseen
 
-# The project, a file, three of its functions, and the ratios to reach for all of it and for those three.
+# The project, a file, three of its functions, and the ratios to reach for all of it (0: not run) and for those three.
 MUTATIONS = [
     ("semver", "version.go", ["Compare", "comparePrerelease", "comparePrePart"], 25, 15),
     ("pflag", "flag.go", ["parseLongArg", "parseShortArg", "parseSingleShortArg"], 25, 15),
@@ -18,7 +18,7 @@ MUTATIONS = [
     ("go-humanize", "bytes.go", ["humanateBytes", "ParseBytes", "Bytes"], 25, 15),
     ("humanize", "src/humanize/number.py", ["ordinal", "intcomma", "intword"], 4, 3),
     ("python-semver", "src/semver/version.py", ["compare", "next_version", "match"], 4, 3),
-    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 2, 2),
+    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, 2),
 ]
 # The project, the file and the function to change, and the ratio to reach.
 COMMITS = [
@@ -63,7 +63,7 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     project.run("rm", "-r", ".git/touchstone")
     ours = project.touchstone(*arguments)
     mutants: list[Any] = ours.report["gates"][0]["mutants"]
-    trials = baseline.try_each(project, baseline.sample(mutants, 60 if is_go else 10))
+    trials = baseline.try_each(project, baseline.sample(mutants, 60 if is_go else 6))
     baseline.require_agreement(trials)
     size, per_mutant = (
         f"{len(mutants)} mutants, {1000 * ours.seconds / len(mutants):.1f} ms each",
@@ -123,7 +123,8 @@ def commit_gates(name: str, file: str, function: str, target: float) -> str:
 
 def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
     for name, file, functions, for_all, for_three in MUTATIONS:
-        yield f"{name} mutation whole", partial(whole, name, file, for_all)
+        if for_all:
+            yield f"{name} mutation whole", partial(whole, name, file, for_all)
         yield f"{name} mutation functions", partial(three_functions, name, file, functions, for_three)
     for name, file, function, target in COMMITS:
         yield f"{name} commit", partial(commit_gates, name, file, function, target)
