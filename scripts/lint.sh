@@ -26,4 +26,8 @@ target/venv/bin/ruff check --quiet .
 target/venv/bin/mypy --strict --explicit-package-bases --cache-dir=target/mypy scripts
 target/venv/bin/mypy --strict --cache-dir=target/mypy touchstone-lang-python/runtime
 
+for file in touchstone-lang-php/runtime/*.php; do
+  php -l "$file" >/dev/null
+done
+
 shellcheck scripts/*.sh .ci/run

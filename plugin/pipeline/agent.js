@@ -13,6 +13,7 @@ import { attempt } from "./programs.js";
 const COMMANDS = [
   ...["go build", "go test", "go vet", "go doc", "go list", "go mod tidy", "gofmt"],
   ...["pytest", "python -m pytest", "python3 -m pytest", "uv run pytest", "poetry run pytest"],
+  ...["phpunit", "vendor/bin/phpunit", "php -l"],
   ...["git add", "git rm", "git mv", "git status", "git diff", "git log", "git show"],
   ...["touchstone commit", "touchstone check", "touchstone mutate", "touchstone metrics", "touchstone waive --propose"],
 ];

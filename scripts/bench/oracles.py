@@ -19,6 +19,9 @@ SAMPLES: dict[str, tuple[list[str], int]] = {
     "python-semver": (["src"], 200),
     "microdot": (["src/microdot/microdot.py"], 80),
     "more-itertools": (["more_itertools/recipes.py"], 20),
+    "assert": (["src/Assert.php"], 150),
+    "inflector": (["lib"], 120),
+    "cron": (["src"], 100),
 }
 
 

@@ -32,6 +32,8 @@ PYTHON_PACKAGES = {
     "more-itertools": ["more-itertools==11.2.1"],
     "microdot": ["microdot==2.7.0", "jinja2", "pyjwt", "utemplate"],
 }
+# Debian 12's source packages.
+PHP_PACKAGES = {"assert": "php-webmozart-assert", "inflector": "php-doctrine-inflector", "cron": "php-dragonmantank-cron-expression"}
 PYTHON_TOOLS = ["pytest", "pytest-cov"]
 
 
@@ -99,11 +101,11 @@ def checkout(name: str) -> Project:
     """A fresh repository of the project, always at the same path, so that caches stay warm."""
     project = Project(WORK / name, [], [])
     shutil.rmtree(project.path, ignore_errors=True)
-    (fetch_go if name in GO_MODULES else fetch_python)(name, project)
+    (fetch_go if name in GO_MODULES else fetch_php if name in PHP_PACKAGES else fetch_python)(name, project)
     project.run("chmod", "-R", "u+w", ".")
     project.run("git", "init", "--quiet", "--initial-branch=main")
-    (project.path / ".git/info/exclude").write_text("__pycache__/\n.coverage\n.benchmarks/\n")
-    project.run("git", "add", "--all", "--force")
+    (project.path / ".git/info/exclude").write_text("__pycache__/\n.coverage\n.benchmarks/\nvendor/\n")
+    project.run("git", "add", "--all", "--force", "--", ".", ":!vendor")
     project.commit()
     return project
 
@@ -133,6 +135,20 @@ def fetch_python(name: str, project: Project) -> None:
     project.test += ["--benchmark-disable"] * ("pytest-benchmark" in needs)
     project.cover += ["--benchmark-disable"] * ("pytest-benchmark" in needs)
     project.environment = {"VIRTUAL_ENV": str(environment), "PYTHONPATH": "src"}
+
+
+def fetch_php(name: str, project: Project) -> None:
+    original = WORK / "archives" / name
+    if not original.exists():
+        original.mkdir(parents=True)
+        tools().run(ROOT / "scripts/debian.sh", "source", PHP_PACKAGES[name], original)
+    shutil.copytree(original, project.path)
+    project.environment = {"XDEBUG_MODE": "off", "COMPOSER_ALLOW_SUPERUSER": "1"}
+    project.run("composer", "dump-autoload", "--dev")
+    phpunit = [str(shutil.which("phpunit")), "--do-not-cache-result"]
+    project.test = ["php", "-dpcov.enabled=0", *phpunit, "--no-coverage", "--stop-on-failure", "--stop-on-error"]
+    project.cover = ["php", "-dpcov.enabled=1", *phpunit, f"--coverage-clover={WORK / 'clover.xml'}"]
+    project.cover += [f"--coverage-filter={folder}" for folder in ["src", "lib"] if (project.path / folder).exists()]
 
 
 def go_tool(package: str) -> Path:

@@ -4,13 +4,15 @@ import re
 import statistics
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from . import baseline, peers
 from .projects import WORKERS, Project, checkout, unseen
 
-# The project, a file, three of its functions, and the ratios to reach for all of it (0: not run) and for those three.
+# The project, a file, three of its functions, and the ratios to reach for all of it and for those three (0: not run).
 MUTATIONS = [
     ("semver", "version.go", ["Compare", "comparePrerelease", "comparePrePart"], 25, 15),
     ("pflag", "flag.go", ["parseLongArg", "parseShortArg", "parseSingleShortArg"], 25, 15),
@@ -19,6 +21,8 @@ MUTATIONS = [
     ("humanize", "src/humanize/number.py", ["ordinal", "intcomma", "intword"], 4, 3),
     ("python-semver", "src/semver/version.py", ["compare", "next_version", "match"], 4, 3),
     ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, 2),
+    ("assert", "src/Assert.php", [], 5, 0),
+    ("inflector", "lib/Doctrine/Inflector/Inflector.php", [], 5, 0),
 ]
 # The project, the file and the function to change, and the ratio to reach.
 COMMITS = [
@@ -28,6 +32,8 @@ COMMITS = [
     ("humanize", "src/humanize/number.py", "ordinal", 1.7),
     ("python-semver", "src/semver/version.py", "bump_major", 1.7),
     ("microdot", "src/microdot/cors.py", "initialize", 3),
+    ("assert", "src/Assert.php", "uuid", 1.7),
+    ("inflector", "lib/Doctrine/Inflector/Inflector.php", "camelize", 1.7),
 ]
 
 
@@ -42,6 +48,8 @@ def function_pattern(file: str, name: str) -> str:
     """Its groups are the header, the header's indentation and the body."""
     if file.endswith(".go"):
         return rf"(?m)^(()func (?:\([^)]*\) )?{name}\(.*\{{\n)((?:.*\n)*?)(?=}}\n)"
+    if file.endswith(".php"):
+        return rf"(?m)^(( *)public .*function {name}\(.*\n *\{{\n)()"
     return rf"(?m)^(( *)def {name}\((?:.*\n)*?.*:\n)((?:\2 .*\n|\n)*)"
 
 
@@ -63,8 +71,13 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     project.run("rm", "-r", ".git/touchstone")
     ours = project.touchstone(*arguments)
     mutants: list[Any] = ours.report["gates"][0]["mutants"]
-    trials = baseline.try_each(project, baseline.sample(mutants, 60 if is_go else 6))
+    tried = baseline.sample(mutants, 6 if file.endswith(".py") else 60)
+    trials = baseline.try_each(project, tried)
     baseline.require_agreement(trials)
+    if file.endswith(".php"):
+        # Infection's method: a fresh PHPUnit on the test file that belongs to the source file.
+        owning = next(project.path.glob(f"tests/**/{Path(file).stem}Test.php")).relative_to(project.path)
+        trials = baseline.try_each(replace(project, test=[*project.test, str(owning)]), tried)
     size, per_mutant = (
         f"{len(mutants)} mutants, {1000 * ours.seconds / len(mutants):.1f} ms each",
         baseline.seconds_per_mutant(trials),
@@ -115,7 +128,7 @@ def commit_gates(name: str, file: str, function: str, target: float) -> str:
         stage_a_change()
         theirs.append(old + project.timed(*project.cover))
         measured = project.touchstone("check", "--staged")
-        if [scored["name"].rpartition(".")[2] for scored in measured.report["gates"][1]["functions"]] != [function]:
+        if [re.split("[.:]", scored["name"])[-1] for scored in measured.report["gates"][1]["functions"]] != [function]:
             raise SystemExit(f"the commit gates did not score {function}")
         ours.append(measured.seconds)
     return row(f"`{function}`", statistics.median(ours), statistics.median(theirs), target, megabytes)
@@ -125,7 +138,8 @@ def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
     for name, file, functions, for_all, for_three in MUTATIONS:
         if for_all:
             yield f"{name} mutation whole", partial(whole, name, file, for_all)
-        yield f"{name} mutation functions", partial(three_functions, name, file, functions, for_three)
+        if for_three:
+            yield f"{name} mutation functions", partial(three_functions, name, file, functions, for_three)
     for name, file, function, target in COMMITS:
         yield f"{name} commit", partial(commit_gates, name, file, function, target)
 

@@ -99,6 +99,8 @@ class Reporter:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, None, None]:
         session.items = self.chosen(session.items)
+        if not session.items:
+            self.tell("empty")
         session.config.option.maxfail = int(self.job["fail_fast"])
         yield
         if not self.job["fail_fast"]:

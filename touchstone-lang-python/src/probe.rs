@@ -1,11 +1,12 @@
-//! Puts probes into the files of a copy. On disk they serve every loader, thread and child process alike.
+//! Where Python takes a probe.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use touchstone_core::language::probe::{Overwrite, ProbeLog, Splice, insertion, spliced};
-use touchstone_core::language::{Coverage, Node, Region, Span, Step, Syntax, children, walk};
-use touchstone_core::{Error, Result};
+use touchstone_core::Result;
+use touchstone_core::language::forking::{Installed, Probed};
+use touchstone_core::language::probe::{Splice, insertion};
+use touchstone_core::language::{Node, Span, Step, Syntax, children, walk};
 
 use crate::runner::runtime;
 use crate::syntax::nodes::{is_compound, is_docstring, is_statement};
@@ -54,102 +55,39 @@ pub fn loop_counters(within: Node<'_>, call: &str, joiner: &str, file: &Syntax) 
     splices
 }
 
-/// Files with probes in them, and the numbers of their sites.
-#[derive(Default)]
-pub struct Probed {
-    /// Each file as it is before the line that defines the probe, and from there on.
-    files: BTreeMap<String, [Vec<u8>; 2]>,
-    sites: usize,
+/// Returns the site of each node, by the node's id.
+pub fn add(probed: &mut Probed, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<usize, usize> {
+    let root = file.tree.root_node();
+    let first =
+        children(root).into_iter().find(|node| !is_docstring(*node) && node.kind() != "future_import_statement");
+    let definition = first.into_iter().flat_map(|first| before(first, Probed::LATER, file));
+    let other = definition.chain(loop_counters(root, &format!("{PROBE}({PASS})"), "or", file)).collect();
+    probed.add(file, nodes, other, |node, site| before(node, &format!("{PROBE}({site})"), file))
 }
 
-/// Probes that are in a copy until this is dropped.
-pub struct Installed {
-    log: PathBuf,
-    _files: Vec<Overwrite>,
-}
-
-impl Probed {
-    /// Returns the site of each node, by the node's id.
-    pub fn add(&mut self, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<usize, usize> {
-        let (mut sites, mut splices) = (BTreeMap::new(), Vec::new());
-        for node in nodes {
-            sites.entry(node.id()).or_insert_with(|| {
-                self.sites += 1;
-                splices.extend(before(*node, &format!("{PROBE}({})", self.sites), file));
-                self.sites
-            });
-        }
-        let root = file.tree.root_node();
-        splices.extend(loop_counters(root, &format!("{PROBE}({PASS})"), "or", file));
-        let first =
-            children(root).into_iter().find(|node| !is_docstring(*node) && node.kind() != "future_import_statement");
-        if let Some(first) = first {
-            let (head, separator) = (&file.source[..first.start_byte()], if is_compound(first) { "\n" } else { "; " });
-            let rest = spliced(&file.source, head.len()..file.source.len(), &mut splices);
-            self.files.insert(file.path.clone(), [head.to_vec(), [separator.as_bytes(), &rest].concat()]);
-        }
-        sites
-    }
-
-    pub fn install(&self, root: &Path) -> Result<Installed> {
-        let (log, probe) = (root.join(".git/probe.log"), runtime::folder(root)?.join("touchstone_probe.py"));
-        let _ = std::fs::remove_file(&log);
-        let [log_path, probe_path] =
-            [&log, &probe].map(|path| format!("b\"{}\"", path.as_os_str().as_encoded_bytes().escape_ascii()));
-        // The module may have functions of its own called `open` or `exec`, but they are defined later.
-        let definition = format!(
-            "{PROBE} = {{}}; exec(__import__('pathlib').Path({probe_path}.decode()).read_bytes(), {PROBE}); {PROBE} = {PROBE}['probe']({log_path})"
-        );
-        let write = |(path, [head, rest]): (&String, &[Vec<u8>; 2])| {
-            Overwrite::new(root, path, &[head, definition.as_bytes(), rest].concat())
-        };
-        Ok(Installed { log, _files: self.files.iter().map(write).collect::<Result<_>>()? })
-    }
-}
-
-impl Installed {
-    pub fn log(&self) -> ProbeLog {
-        ProbeLog::read(&self.log, &Default::default())
-    }
+pub fn install(probed: &Probed, root: &Path) -> Result<Installed> {
+    let paths = [Probed::log_in(root), runtime::folder(root)?.join("touchstone_probe.py")];
+    let [log, probe] = paths.map(|path| format!("b\"{}\"", path.as_os_str().as_encoded_bytes().escape_ascii()));
+    let source = format!("__import__('pathlib').Path({probe}.decode()).read_bytes()");
+    probed.install(root, &format!("{PROBE} = {{}}; exec({source}, {PROBE}); {PROBE} = {PROBE}['probe']({log})"))
 }
 
 /// A probe for each statement of some functions.
-pub struct Statements {
-    pub probed: Probed,
-    regions: Vec<(String, Region, usize)>,
-}
-
-impl Statements {
-    pub fn of(root: &Path, spans: &[Span]) -> Result<Self> {
-        let mut all = Self { probed: Probed::default(), regions: Vec::new() };
-        for spans in spans.chunk_by(|a, b| a.path == b.path) {
-            let (path, on_disk) = (&spans[0].path, root.join(&spans[0].path));
-            let file = parse(path, std::fs::read(&on_disk).map_err(Error::file(&on_disk))?.into());
-            let (mut probed, mut counted) = (Vec::new(), Vec::new());
-            let mut clause = None;
-            walk(file.tree.root_node(), |step| {
-                let range = step.node.byte_range();
-                // A handler or a case counts as a statement, as in coverage.py, and runs when its first one does.
-                clause = matches!(step.kind, "except_clause" | "case_clause").then_some(step.node).or(clause);
-                if takes_a_probe(step)
-                    && spans.iter().any(|span| span.range.start < range.start && range.end <= span.range.end)
-                {
-                    probed.push(step.node);
-                    counted.extend(clause.take().into_iter().chain([step.node]).map(|node| (node, step.node.id())));
-                }
-                spans.iter().any(|span| span.range.start < range.end && range.start < span.range.end)
-            });
-            let sites = all.probed.add(&file, &probed);
-            all.regions.extend(
-                counted.into_iter().map(|(node, probe)| (path.clone(), Region::of_statement(node), sites[&probe])),
-            );
-        }
-        Ok(all)
+pub fn statements(root: &Path, spans: &[Span]) -> Result<Probed> {
+    let mut probed = Probed::default();
+    for spans in spans.chunk_by(|a, b| a.path == b.path) {
+        let file = parse(&spans[0].path, spans[0].source(root)?);
+        let (mut counted, mut clause) = (Vec::new(), None);
+        walk(file.tree.root_node(), |step| {
+            // A handler or a case counts as a statement, as in coverage.py, and runs when its first one does.
+            clause = matches!(step.kind, "except_clause" | "case_clause").then_some(step.node).or(clause);
+            if takes_a_probe(step) && spans.iter().any(|span| span.encloses(step.node)) {
+                counted.extend(clause.take().into_iter().chain([step.node]).map(|node| (node, step.node)));
+            }
+            spans.iter().any(|span| span.overlaps(step.node))
+        });
+        let sites = add(&mut probed, &file, &counted.iter().map(|(_, probe)| *probe).collect::<Vec<_>>());
+        counted.into_iter().for_each(|(node, probe)| probed.count(&file, node, sites[&probe.id()]));
     }
-
-    pub fn coverage(&self, log: &ProbeLog) -> Coverage {
-        let mut coverage = Coverage::default();
-        self.regions.iter().for_each(|(path, region, site)| coverage.add(path, *region, log.reach.contains_key(site)));
-        coverage
-    }
+    Ok(probed)
 }

@@ -11,5 +11,9 @@ pub use touchstone_core::*;
 
 /// The gates for every supported language.
 pub fn new() -> Touchstone {
-    Touchstone::new(vec![Box::new(touchstone_lang_go::Go), Box::new(touchstone_lang_python::Python)])
+    Touchstone::new(vec![
+        Box::new(touchstone_lang_go::Go),
+        Box::new(touchstone_lang_python::Python),
+        Box::new(touchstone_lang_php::Php),
+    ])
 }

@@ -10,6 +10,7 @@ mod git;
 mod mutation;
 mod mutation_hazards;
 mod parsing;
+mod php;
 mod policy;
 mod python;
 mod python_deadcode;

@@ -21,6 +21,7 @@ pub fn count(rules: &dyn Complexity, function: &Declaration<'_>, file: &Syntax) 
         while nested_until.last().is_some_and(|&end| end <= step.node.start_byte()) {
             nested_until.pop();
         }
+        nested_until.extend(rules.is_bare_body(step).then(|| step.node.end_byte()));
         let nesting = nested_until.len() as u32;
         if let Some(decision) = rules.decision(step, function, file) {
             let (branch, cost) = match decision {

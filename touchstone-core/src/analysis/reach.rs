@@ -80,7 +80,9 @@ impl<'a> Graph<'a> {
         self.tree.preload(files.iter().map(|&file| self.paths[file]))?;
         let read = |&file: &usize| {
             let (path, source) = (self.paths[file], self.tree.source(self.paths[file])?);
-            Ok(wanted(self, path, &source).then(|| (file, self.language.reachability().facts(path, source))))
+            let lowered = self.language.reachability().ignores_case().then(|| source.to_ascii_lowercase());
+            Ok(wanted(self, path, lowered.as_deref().unwrap_or(&source))
+                .then(|| (file, self.language.reachability().facts(path, source))))
         };
         for (file, facts) in files.par_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
             for (index, reference) in facts.references.iter().enumerate() {

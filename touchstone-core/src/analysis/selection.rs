@@ -10,7 +10,7 @@ use crate::{NotMeasured, Result, SkipReason};
 
 /// Source that no gate can measure unless a language claims it. Docs, settings, SQL and shell are not source.
 const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs vue svelte astro rs java kt scala groovy cs fs vb \
-    swift rb ex erl clj cljs dart lua c cc cpp cxx m mm hs ml jl zig nim cr elm pl pm sol php";
+    swift rb ex erl clj cljs dart lua c cc cpp cxx m mm hs ml jl zig nim cr elm pl pm sol";
 const VENDOR_FOLDERS: [&str; 3] = ["vendor", "node_modules", "third_party"];
 const FIXTURE_FOLDERS: [&str; 2] = ["testdata", "fixtures"];
 

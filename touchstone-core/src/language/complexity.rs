@@ -12,6 +12,11 @@ pub trait Complexity: Sync {
     /// Whether what lies in this node is one level deeper for cognitive complexity.
     fn nests(&self, step: Step<'_, '_>) -> bool;
 
+    /// Whether the node is a whole body without braces, and so is itself one level deeper.
+    fn is_bare_body(&self, _step: Step<'_, '_>) -> bool {
+        false
+    }
+
     /// Whether the node is a braced or indented run of statements.
     fn is_block(&self, node: Node<'_>) -> bool {
         node.kind() == "block"

@@ -2,6 +2,7 @@
 
 mod complexity;
 mod coverage;
+pub mod forking;
 mod mutation;
 pub mod operators;
 pub mod parsing;

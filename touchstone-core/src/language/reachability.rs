@@ -14,6 +14,11 @@ pub trait Reachability: Sync {
         false
     }
 
+    /// Whether names match in any letter case. The facts then spell them in lower case.
+    fn ignores_case(&self) -> bool {
+        false
+    }
+
     fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>>;
 }
 
@@ -77,6 +82,8 @@ pub struct Definition {
     pub line: u32,
     /// It exists to serve tests, so a test is reason enough to keep it.
     pub serves_tests: bool,
+    /// The language keeps it from code outside its class or its package, by rule or by custom.
+    pub is_private: bool,
     /// What its own text shows, such as a decorator. The resolver has the last word.
     pub standing: Standing,
 }

@@ -12,7 +12,9 @@ pub trait TestRunner: Sync {
     fn toolchain(&self, site: &Site<'_>) -> Result<String>;
 
     /// Paths above the repository's root that the build refers to, such as `../shared-module`.
-    fn outside_paths(&self, files: &dyn Files) -> Result<Vec<String>>;
+    fn outside_paths(&self, _files: &dyn Files) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// Finds the suites that can notice a change to `changed`, which may name deleted files.
     fn open<'a>(&self, site: Site<'a>, changed: &[String]) -> Result<Box<dyn Project + 'a>>;
@@ -37,17 +39,25 @@ pub trait Project: Send + Sync {
     /// The suites that might notice a mutant in this file, the nearest first.
     fn suites_for(&self, path: &str) -> Vec<String>;
 
-    /// Where a person finds a suite.
-    fn path_of(&self, suite: &str) -> String;
-
     /// Why no test on this machine can load the file, and what to do about that.
-    fn left_out_of_build(&self, path: &str) -> Option<String>;
+    fn left_out_of_build(&self, _path: &str) -> Option<String> {
+        None
+    }
 
     /// The project's own test command. Gives one outcome for each suite asked for.
     fn run(&self, run: &TestRun<'_>) -> Result<Ran>;
 
     /// Builds all the mutants into the suites at once. `None` where only the slow way will do.
     fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>>;
+}
+
+/// A suite is named after its folder, as in `./api`.
+pub fn suite_in(folder: &str) -> String {
+    format!("./{folder}")
+}
+
+pub fn folder_of_suite(suite: &str) -> &str {
+    suite.strip_prefix("./").unwrap_or(suite)
 }
 
 /// Test names by suite.
@@ -71,6 +81,22 @@ pub struct TestRun<'a> {
 pub struct Span {
     pub path: String,
     pub range: std::ops::Range<usize>,
+}
+
+impl Span {
+    /// The whole file, from a copy.
+    pub fn source(&self, root: &Path) -> Result<std::sync::Arc<[u8]>> {
+        let path = root.join(&self.path);
+        std::fs::read(&path).map(Into::into).map_err(crate::Error::file(&path))
+    }
+
+    pub fn overlaps(&self, node: super::Node<'_>) -> bool {
+        self.range.start < node.end_byte() && node.start_byte() < self.range.end
+    }
+
+    pub fn encloses(&self, node: super::Node<'_>) -> bool {
+        self.range.start < node.start_byte() && node.end_byte() <= self.range.end
+    }
 }
 
 #[derive(Default)]

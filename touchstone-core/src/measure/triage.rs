@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::scope::Kind;
 use super::testbed::{Testbed, require_results};
-use crate::language::{Outcome, TestResult, TestSets};
+use crate::language::{Outcome, TestResult, TestSets, folder_of_suite};
 use crate::process::abridged;
 use crate::{Error, Finding, FindingKind, Result};
 
@@ -75,7 +75,7 @@ impl Testbed<'_, '_> {
     }
 
     fn report_broken(&self, suite: &str, test: &TestResult) {
-        let finding = Finding::new(FindingKind::TestFailed, &self.project.path_of(suite), &test.name, "");
+        let finding = Finding::new(FindingKind::TestFailed, path_of(suite), &test.name, "");
         let finding = finding.saying(format!("`{}` fails", test.name), "Fix the code, or the test if it is wrong.");
         let mut triage = self.triage();
         triage.findings.push(finding.showing(abridged(&test.output)));
@@ -91,7 +91,7 @@ impl Testbed<'_, '_> {
     }
 
     fn leave_out(&self, suite: &str, name: &str, why: &str) {
-        let note = Finding::new(FindingKind::TestLeftOut, &self.project.path_of(suite), name, "");
+        let note = Finding::new(FindingKind::TestLeftOut, path_of(suite), name, "");
         let mut triage = self.triage();
         if triage.left_out.entry(suite.to_owned()).or_default().insert(name.to_owned()) {
             triage
@@ -99,4 +99,8 @@ impl Testbed<'_, '_> {
                 .push(note.saying(format!("`{name}` {why}, so it is left out"), "Repair it to have it count."));
         }
     }
+}
+
+fn path_of(suite: &str) -> &str {
+    Some(folder_of_suite(suite)).filter(|folder| !folder.is_empty()).unwrap_or(".")
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use touchstone_core::language::Harness;
+use touchstone_core::language::folder_of_suite;
 use touchstone_core::language::{End, Mutant, Placement, Project, Syntax, file_name_of, folder_of, joined};
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
@@ -187,7 +188,7 @@ fn physical_offset(after_line: &str, text: &[u8]) -> Option<usize> {
 
 fn batches<'p>(project: &GoProject<'_>, suites: &'p BTreeSet<String>) -> Vec<Batch<'p>> {
     let mut batches: Vec<Batch<'p>> = Vec::new();
-    for folder in suites.iter().map(|suite| GoProject::folder_of(suite)) {
+    for folder in suites.iter().map(|suite| folder_of_suite(suite)) {
         let (module, name) = (project.packages.all[folder].module, binary_name(&project.import_path(folder)));
         match batches.iter_mut().find(|batch| batch.module == module && !batch.folders.contains_key(&name)) {
             Some(batch) => drop(batch.folders.insert(name, folder)),

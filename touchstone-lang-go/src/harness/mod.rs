@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
+use touchstone_core::language::folder_of_suite;
 use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker, locked};
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
@@ -56,7 +57,7 @@ impl Woven<'_> {
     /// Also gives the tests that ran in parallel.
     fn launch(&self, launch: Launch<'_>) -> Result<(Outcome, BTreeSet<String>)> {
         let GoProject { go, packages } = self.project;
-        let folder = GoProject::folder_of(launch.suite);
+        let folder = folder_of_suite(launch.suite);
         let binary = match &self.binaries[folder] {
             Ok(binary) => binary,
             Err(end) => return Ok((Outcome::without_tests(end.clone()), BTreeSet::new())),

@@ -31,7 +31,7 @@ impl Probed {
         let (mut files, mut probes) = (BTreeMap::new(), Vec::new());
         for spans in spans.chunk_by(|a, b| a.path == b.path) {
             let (path, on_disk) = (&spans[0].path, root.join(&spans[0].path));
-            let file = parse(path, std::fs::read(&on_disk).map_err(Error::file(&on_disk))?.into());
+            let file = parse(path, spans[0].source(root)?);
             let mut splices = probed.probe(&file, spans);
             if !splices.is_empty() {
                 let probe = folder_in(modules, folder_of(path));
@@ -56,7 +56,7 @@ impl Probed {
         let mut splices = Vec::new();
         walk(file.tree.root_node(), |step| {
             let node = step.node;
-            if !spans.iter().any(|span| span.range.start < node.end_byte() && node.start_byte() < span.range.end) {
+            if !spans.iter().any(|span| span.overlaps(node)) {
                 return false;
             }
             let is_else_if = step.kind == "if_statement" && step.parent_kind() == "if_statement";

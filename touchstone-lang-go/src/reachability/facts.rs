@@ -95,6 +95,7 @@ impl<'t> Reader<'t> {
             range: node.byte_range(),
             line: line_of(node),
             serves_tests: false,
+            is_private: !is_exported(file.field(node, "name")),
             standing: Standing::Referenced,
         }));
         self.locals.clear();

@@ -58,14 +58,14 @@ impl Resolver for Packages {
     fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
         let name = definition.name.as_str();
         match &definition.owner {
-            Some(owner) if is_exported(name) => Standing::WithOwner {
+            Some(owner) if !definition.is_private => Standing::WithOwner {
                 expected: (self.is_public(file) && is_exported(owner))
                     || WELL_KNOWN.split_whitespace().any(|known| known == name)
                     || ["Marshal", "Unmarshal", "Gob"].iter().any(|prefix| name.starts_with(prefix)),
             },
             Some(_) => Standing::Referenced,
             None if matches!(name, "init" | "_") || (name == "main" && file.module == "main") => Standing::Root,
-            None if is_exported(name) && self.is_public(file) => Standing::Root,
+            None if !definition.is_private && self.is_public(file) => Standing::Root,
             None => Standing::Referenced,
         }
     }
@@ -80,7 +80,7 @@ impl Resolver for Packages {
             (Qualifier::Unknown, _) => true,
             (Qualifier::Bare, false) => same_package || imported_as("."),
             (Qualifier::Word(package), false) => imported_as(package),
-            (Qualifier::Word(_) | Qualifier::Member, true) => same_package || is_exported(&definition.name),
+            (Qualifier::Word(_) | Qualifier::Member, true) => same_package || !definition.is_private,
             (Qualifier::Bare, true) | (Qualifier::Member, false) => false,
         }
     }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use touchstone_core::Result;
-use touchstone_core::language::{End, Harness, Mutant, Outcome, Project, Ran, Span, TestRun, folder_of, within};
+use touchstone_core::language::{
+    End, Harness, Mutant, Outcome, Project, Ran, Span, TestRun, folder_of, folder_of_suite, suite_in, within,
+};
 use touchstone_core::process::{Finished, Limits};
 
 use super::command::{GoCommand, exactly};
@@ -19,15 +21,6 @@ pub struct GoProject<'a> {
 }
 
 impl GoProject<'_> {
-    /// A suite is named as the go command would take it at the root.
-    pub fn suite_of(folder: &str) -> String {
-        format!("./{folder}")
-    }
-
-    pub fn folder_of(suite: &str) -> &str {
-        suite.strip_prefix("./").unwrap_or(suite)
-    }
-
     pub fn import_path(&self, folder: &str) -> String {
         self.packages.modules.import_paths(folder).swap_remove(0)
     }
@@ -62,7 +55,7 @@ impl GoProject<'_> {
             .map_or(Limits::NONE, |limit| Limits { from_first_output: true, ..site.processes.trial_limits(limit) });
         let process = site.processes.run_tests(&mut self.go.test(&options, &patterns, &place), run.worker, limits)?;
         let import_paths: Vec<String> = folders.iter().map(|folder| self.import_path(folder)).collect();
-        ran.outcomes.extend(folders.iter().map(|folder| Self::suite_of(folder)).zip(outcomes(&process, &import_paths)));
+        ran.outcomes.extend(folders.iter().map(|folder| suite_in(folder)).zip(outcomes(&process, &import_paths)));
         Ok(())
     }
 
@@ -80,21 +73,14 @@ impl GoProject<'_> {
 
 impl Project for GoProject<'_> {
     fn suites(&self) -> Vec<String> {
-        self.packages.affected().into_iter().map(Self::suite_of).collect()
+        self.packages.affected().into_iter().map(suite_in).collect()
     }
 
     fn suites_for(&self, path: &str) -> Vec<String> {
         let folder = folder_of(path);
         let mut seen = BTreeSet::new();
         let folders = [folder].into_iter().chain(self.packages.testing([folder])).chain(self.packages.running(folder));
-        folders
-            .filter(|folder| self.packages.all.contains_key(*folder) && seen.insert(*folder))
-            .map(Self::suite_of)
-            .collect()
-    }
-
-    fn path_of(&self, suite: &str) -> String {
-        Some(Self::folder_of(suite)).filter(|folder| !folder.is_empty()).unwrap_or(".").to_owned()
+        folders.filter(|folder| self.packages.all.contains_key(*folder) && seen.insert(*folder)).map(suite_in).collect()
     }
 
     fn left_out_of_build(&self, path: &str) -> Option<String> {
@@ -111,7 +97,7 @@ impl Project for GoProject<'_> {
         let (mut ran, nothing) = (Ran::default(), BTreeSet::new());
         let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for suite in run.suites {
-            let folder = Self::folder_of(suite);
+            let folder = folder_of_suite(suite);
             match self.packages.all.get(folder) {
                 Some(package) => {
                     let key = (package.module, run.skip.get(suite).unwrap_or(&nothing));

@@ -34,7 +34,11 @@ fn last_word(written: &str) -> &str {
     written.split('[').next().unwrap_or(written).rsplit('.').next().unwrap_or(written)
 }
 
-pub fn is_special(name: &str) -> bool {
+pub fn is_private(name: &str) -> bool {
+    name.starts_with('_') && !is_special(name)
+}
+
+fn is_special(name: &str) -> bool {
     name.len() > 2 && name.starts_with("__") && name.ends_with("__")
 }
 

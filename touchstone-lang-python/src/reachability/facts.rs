@@ -8,7 +8,7 @@ use touchstone_core::language::{
     walk,
 };
 
-use super::conventions::{Lineage, is_hook, lineage_of_outside, of_method, registers};
+use super::conventions::{Lineage, is_hook, is_private, lineage_of_outside, of_method, registers};
 use crate::classify::{absolute, dotted};
 use crate::syntax::nodes::{
     bound_names, callee, decorators, each_definition, is_bound, is_docstring, string_content, undecorated,
@@ -106,6 +106,7 @@ impl<'t> Reader<'t> {
                 range: node.byte_range(),
                 line: line_of(definition),
                 serves_tests,
+                is_private: is_private(name),
                 standing,
             });
         });
@@ -189,6 +190,7 @@ impl<'t> Reader<'t> {
                 range: item.byte_range(),
                 line: line_of(item),
                 serves_tests: false,
+                is_private: is_private(alias.unwrap_or(name)),
                 standing: if is_exported || alias == Some(name) { Standing::Root } else { Standing::Referenced },
             });
         }

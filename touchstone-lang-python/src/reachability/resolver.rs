@@ -9,7 +9,7 @@ use touchstone_core::language::{
     file_name_of, folder_of, folders_up, joined, within,
 };
 
-use super::conventions::is_special;
+use super::conventions::is_private;
 use super::dynamic::Dynamic;
 use crate::classify::{by_path, dotted};
 
@@ -66,10 +66,6 @@ fn is_beside_settings(paths: &[&str], project: &str, inner: &str) -> bool {
     paths.iter().any(|path| path.starts_with(&settings))
 }
 
-fn is_private(name: &str) -> bool {
-    name.starts_with('_') && !is_special(name)
-}
-
 /// Whether an import of `target` can mean this module, whichever folder is on the import path.
 fn is_module(module: &str, target: &str) -> bool {
     module.strip_suffix(target).is_some_and(|above| above.is_empty() || above.ends_with('.'))
@@ -77,7 +73,7 @@ fn is_module(module: &str, target: &str) -> bool {
 
 impl Resolver for Modules<'_> {
     fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
-        let shipped = self.in_library(&file.path).filter(|_| !is_private(&definition.name));
+        let shipped = self.in_library(&file.path).filter(|_| !definition.is_private);
         match (shipped, definition.standing) {
             _ if by_path(&file.path) == Some(FileClass::Support) => Standing::Root,
             // An instance of a private class may be handed out too.
@@ -128,13 +124,15 @@ impl Resolver for Modules<'_> {
             Some(class) => {
                 is_composed()
                     || (!name.starts_with("__") && dynamic.mixed_in.contains(class))
-                    || (!is_private(name) && dynamic.searched.contains(class))
+                    || (!definition.is_private && dynamic.searched.contains(class))
             }
-            None if !is_private(name) && dynamic.starred.iter().any(|target| is_module(&file.module, target)) => true,
+            None if !definition.is_private && dynamic.starred.iter().any(|target| is_module(&file.module, target)) => {
+                true
+            }
             None if definition.kind == DefinitionKind::Link => false,
             None => {
                 is_composed()
-                    || (!is_private(name)
+                    || (!definition.is_private
                         && file.module.rsplit('.').next().is_some_and(|module| dynamic.searched.contains(module)))
             }
         })

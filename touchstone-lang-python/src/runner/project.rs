@@ -5,22 +5,20 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde::Serialize;
 use serde_json::{Value, json};
+use touchstone_core::language::forking::{Forking, Forks, Installed, Probed, Results, pass_setting, run_once};
 use touchstone_core::language::{
     End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Worker, file_name_of, folder_of, joined,
     within,
 };
-use touchstone_core::process::Limits;
+use touchstone_core::language::{Trial, folder_of_suite, suite_in};
 use touchstone_core::{Error, Result};
 
 use super::environment::Environment;
-use super::events::{self, Results};
 use super::layout::Layout;
 use super::{imports, runtime};
 use crate::classify::{by_path, holds_tests};
-use crate::harness::Forking;
-use crate::probe::Statements;
+use crate::{harness, probe};
 
 /// The plugins behind options that projects commonly keep in `addopts`.
 const PLUGINS: [(&str, &str); 5] = [
@@ -30,21 +28,6 @@ const PLUGINS: [(&str, &str); 5] = [
     ("--asyncio", "pytest-asyncio"),
     ("--timeout", "pytest-timeout"),
 ];
-
-/// What the plugin is asked to do.
-#[derive(Serialize)]
-pub struct Job<'a> {
-    pub results: PathBuf,
-    pub tests: Option<&'a [String]>,
-    pub skip: &'a BTreeSet<String>,
-    pub fail_fast: bool,
-    pub backwards: bool,
-    pub with_state: bool,
-    /// Collect only the files that hold `tests`, where they are not collected yet.
-    pub collects_selection: bool,
-    pub passes: u64,
-    pub swap: Option<Value>,
-}
 
 pub struct PythonProject<'a> {
     pub site: Site<'a>,
@@ -80,10 +63,6 @@ impl<'a> PythonProject<'a> {
         Ok(Self { changed: changed.to_vec(), site, layout, dependents, environments })
     }
 
-    fn folder_of(suite: &str) -> &str {
-        suite.strip_prefix("./").unwrap_or(suite)
-    }
-
     /// The project's options for pytest. `None` when its test command is something else.
     pub fn pytest_options(&self) -> Option<&[String]> {
         let words = &self.site.settings.test_command[..];
@@ -104,7 +83,7 @@ impl<'a> PythonProject<'a> {
         mut setting: Value,
         worker: &Worker,
     ) -> Result<Command> {
-        let (folder, settings) = (Self::folder_of(suite), self.site.settings);
+        let (folder, settings) = (folder_of_suite(suite), self.site.settings);
         let environment = &self.environments[folder];
         let python = if settings.launcher.is_empty() { environment.python().into() } else { OsString::from("python") };
         let own = ["-p", "touchstone_pytest"].map(OsString::from);
@@ -151,44 +130,12 @@ impl<'a> PythonProject<'a> {
         setting["ignored"] = ignored.collect();
         (setting["root"], setting["checkouts"]) = (json!(root), json!(self.site.checkouts));
         setting["changed"] = self.changed_sources().map(module_file).collect::<BTreeSet<_>>().into_iter().collect();
-        let file = self.site.processes.scratch_path("setting.json");
-        std::fs::write(&file, setting.to_string()).map_err(Error::file(&file))?;
-        command.env("TOUCHSTONE_SETTING", file);
+        pass_setting(&mut command, &setting, &self.site)?;
         Ok(command)
     }
 
     fn changed_sources(&self) -> impl Iterator<Item = &str> {
         self.changed.iter().map(String::as_str).filter(|path| by_path(path) == Some(FileClass::Source))
-    }
-
-    /// What an unmutated run shows to be wrong with the set-up.
-    pub fn vetted(&self, root: &Path, suite: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {
-        let environment = &self.environments[Self::folder_of(suite)];
-        if let End::Crashed(output) = &outcome.end {
-            let unknown = output
-                .split_once("unrecognized arguments:")
-                .map_or("", |(_, rest)| rest.lines().next().unwrap_or(rest));
-            let plugin =
-                PLUGINS.iter().find(|(option, _)| unknown.contains(&format!(" {option}"))).map(|(_, plugin)| *plugin);
-            if let Some(package) =
-                plugin.or(output.replace('\'', "").contains("No module named pytest\n").then_some("pytest"))
-            {
-                return Err(environment.lacks(package));
-            }
-        }
-        for path in self.changed_sources().filter(|path| !loaded.iter().any(|file| Path::new(file) == root.join(path)))
-        {
-            let is_original = |file: &str| self.site.checkouts.iter().any(|top| Path::new(file) == top.join(path));
-            let is_installed = |file: &str| {
-                file.split_once("-packages/")
-                    .is_some_and(|(_, inner)| inner.contains('/') && format!("/{path}").ends_with(&format!("/{inner}")))
-            };
-            if let Some(other) = loaded.iter().find(|file| is_original(file) || is_installed(file)) {
-                let remedy = "Install the project as editable, or set pytest's `pythonpath` to the folder that holds its packages.";
-                return Err(Error::unmeasured(format!("the tests import another copy of {path}: {other}"), remedy));
-            }
-        }
-        Ok(outcome)
     }
 
     /// The files that cannot load the change, and so need not be collected.
@@ -218,68 +165,85 @@ fn before(variable: &str, folders: impl IntoIterator<Item = PathBuf>) -> OsStrin
         .unwrap_or_default()
 }
 
+impl Forks for PythonProject<'_> {
+    fn site(&self) -> &Site<'_> {
+        &self.site
+    }
+
+    fn server(&self, trial: &Trial<'_>) -> Result<Command> {
+        let mut command = self.command(trial.root, trial.suite, "touchstone_server", json!({}), trial.worker)?;
+        // Neither rewritten assertions nor captured output change a result, and both cost time.
+        command.args(["--assert=plain", "--capture=no"]);
+        Ok(command)
+    }
+
+    fn install(&self, probed: &Probed, root: &Path) -> Result<Installed> {
+        probe::install(probed, root)
+    }
+
+    fn vetted(&self, root: &Path, suite: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {
+        let environment = &self.environments[folder_of_suite(suite)];
+        if let End::Crashed(output) = &outcome.end {
+            let unknown = output
+                .split_once("unrecognized arguments:")
+                .map_or("", |(_, rest)| rest.lines().next().unwrap_or(rest));
+            let plugin =
+                PLUGINS.iter().find(|(option, _)| unknown.contains(&format!(" {option}"))).map(|(_, plugin)| *plugin);
+            if let Some(package) =
+                plugin.or(output.replace('\'', "").contains("No module named pytest\n").then_some("pytest"))
+            {
+                return Err(environment.lacks(package));
+            }
+        }
+        for path in self.changed_sources().filter(|path| !loaded.iter().any(|file| Path::new(file) == root.join(path)))
+        {
+            let is_original = |file: &str| self.site.checkouts.iter().any(|top| Path::new(file) == top.join(path));
+            let is_installed = |file: &str| {
+                file.split_once("-packages/")
+                    .is_some_and(|(_, inner)| inner.contains('/') && format!("/{path}").ends_with(&format!("/{inner}")))
+            };
+            if let Some(other) = loaded.iter().find(|file| is_original(file) || is_installed(file)) {
+                let remedy = "Install the project as editable, or set pytest's `pythonpath` to the folder that holds its packages.";
+                return Err(Error::unmeasured(format!("the tests import another copy of {path}: {other}"), remedy));
+            }
+        }
+        Ok(outcome)
+    }
+}
+
 impl Project for PythonProject<'_> {
     fn suites(&self) -> Vec<String> {
-        self.environments.keys().map(|folder| format!("./{folder}")).collect()
+        self.environments.keys().map(|folder| suite_in(folder)).collect()
     }
 
     fn suites_for(&self, path: &str) -> Vec<String> {
         let mut suites = self.suites();
-        suites.sort_by_key(|suite| Self::folder_of(suite) != self.layout.owner(path));
+        suites.sort_by_key(|suite| folder_of_suite(suite) != self.layout.owner(path));
         suites
     }
 
-    fn path_of(&self, suite: &str) -> String {
-        Some(Self::folder_of(suite)).filter(|folder| !folder.is_empty()).unwrap_or(".").to_owned()
-    }
-
-    fn left_out_of_build(&self, _: &str) -> Option<String> {
-        None
-    }
-
     fn run(&self, run: &TestRun<'_>) -> Result<Ran> {
-        let (processes, nothing) = (self.site.processes, BTreeSet::new());
-        let statements = Statements::of(run.root, run.cover)?;
-        let probes = statements.probed.install(run.root)?;
+        let probed = probe::statements(run.root, run.cover)?;
+        let installed = self.install(&probed, run.root)?;
         let unrelated = if run.narrow { self.unrelated() } else { Vec::new() };
         let mut ran = Ran { was_narrowed: unrelated.iter().any(|path| holds_tests(path)), ..Ran::default() };
         let ignored: Vec<PathBuf> =
             unrelated.iter().filter(|_| ran.was_narrowed).map(|path| run.root.join(path)).collect();
         for suite in run.suites {
-            if !self.environments.contains_key(Self::folder_of(suite)) {
-                ran.outcomes.insert(suite.clone(), Outcome::without_tests(End::Finished));
-                continue;
-            }
-            let (results, skip, fail_fast) =
-                (processes.scratch_path("results"), run.skip.get(suite).unwrap_or(&nothing), run.trial_limit.is_some());
-            let job = Job {
-                results,
-                tests: None,
-                skip,
-                fail_fast,
-                backwards: false,
-                with_state: false,
-                collects_selection: false,
-                passes: 0,
-                swap: None,
+            let outcome = match self.environments.contains_key(folder_of_suite(suite)) {
+                true => run_once(self, run, suite, |job| {
+                    self.command(run.root, suite, "pytest", json!({ "job": job, "ignored": ignored }), run.worker)
+                })?,
+                false => Outcome::without_tests(End::Finished),
             };
-            let mut command =
-                self.command(run.root, suite, "pytest", json!({ "job": job, "ignored": ignored }), run.worker)?;
-            let limits =
-                run.trial_limit.map_or(Limits { time: self.site.settings.test_timeout(), ..Limits::NONE }, |limit| {
-                    processes.trial_limits(limit)
-                });
-            let results = events::read(&job.results, &processes.run_tests(&mut command, run.worker, limits)?);
-            ran.outcomes.insert(
-                suite.clone(),
-                if fail_fast { results.outcome } else { self.vetted(run.root, suite, results)? },
-            );
+            ran.outcomes.insert(suite.clone(), outcome);
         }
-        ran.coverage = statements.coverage(&probes.log());
-        Ok(ran)
+        Ok(Ran { coverage: probed.coverage(&installed), ..ran })
     }
 
     fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
-        Ok(self.pytest_options().map(|_| Box::new(Forking::new(self, mutants)) as _))
+        let mut probed = Probed::default();
+        let placed = harness::place(mutants, &mut probed);
+        Ok(self.pytest_options().map(|_| Box::new(Forking::new(self, placed, probed)) as _))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use touchstone_core::{Error, Result};
+use touchstone_core::Result;
+use touchstone_core::language::forking::runtime_folder;
 use walkdir::WalkDir;
 
 const MODULES: [(&str, &str); 5] = [
@@ -13,16 +14,8 @@ const MODULES: [(&str, &str); 5] = [
     ("touchstone_swap.py", include_str!("../../runtime/touchstone_swap.py")),
 ];
 
-/// Kept with the copy, so that its path is stable and its bytecode is reused.
 pub fn folder(root: &Path) -> Result<PathBuf> {
-    let folder = root.join(".git/python");
-    for (name, text) in MODULES {
-        let path = folder.join(name);
-        if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, text)).map_err(Error::file(&path))?;
-        }
-    }
-    Ok(folder)
+    runtime_folder(root, &MODULES)
 }
 
 /// Python trusts bytecode whose source has the same size and second, which a quick edit can keep.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::trials::Roots;
 use super::workers::Workers;
 use crate::Result;
-use crate::language::{End, Harness, Outcome, Reach, TestSets, TestStatus, Trace, Trial};
+use crate::language::{End, Harness, Outcome, Reach, TestSets, TestStatus, Trace, Trial, Worker};
 use crate::measure::testbed::{Testbed, require_results};
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub struct Baseline {
     /// The part of `elapsed` that any selection pays.
     pub startup: Duration,
     pub reach: HashMap<usize, Reach>,
+    pub backwards: Option<Trace>,
     pub skip: BTreeSet<String>,
     /// Tests that the project's own command passes cannot run in the harness, so its survivors prove nothing.
     pub is_partial: bool,
@@ -29,7 +30,7 @@ impl Baseline {
         let startup = elapsed.saturating_sub(tests.iter().map(|test| test.elapsed).sum()).max(Duration::from_millis(1));
         let places = tests.iter().map(|test| test.name.clone()).zip(0..).collect();
         let tests = tests.into_iter().map(|test| (test.name, test.elapsed)).collect();
-        Self { tests, places, elapsed, startup, reach: trace.reach, skip, is_partial }
+        Self { tests, places, elapsed, startup, reach: trace.reach, backwards: None, skip, is_partial }
     }
 
     /// A wide margin over what a selection took unmutated.
@@ -71,21 +72,36 @@ pub fn trace(
     let mut jobs = workers.count();
     while !waiting.is_empty() {
         let left_out = bed.triage().left_out.clone();
-        let skip_in = |suite: &str| {
+        let skip_in = |suite: &str| -> BTreeSet<String> {
             [&left_out, &harness_only].into_iter().flat_map(|sets| sets.get(suite)).flatten().cloned().collect()
         };
         bed.lab.subject.progress.stage("running the tests unmutated", Some(waiting.len()));
-        let traces = workers.map(jobs, &waiting, |suite, worker| {
-            let trace = harness.trace(&Trial::unmutated(&roots(worker)?, suite, &skip_in(suite), worker));
+        let trace = |(suite, backwards): &(&String, bool), worker: &Worker| {
+            let (root, skip) = (roots(worker)?, skip_in(suite));
+            let trace =
+                harness.trace(&Trial { backwards: *backwards, ..Trial::unmutated(&root, suite, &skip, worker) });
             bed.lab.subject.progress.step();
             trace
-        })?;
+        };
+        // A worker that would be idle runs the suite backwards, which confirming a survivor is going to need.
+        let both_ways = harness.sees_state() && 2 * waiting.len() <= jobs;
+        let directions: &[bool] = if both_ways { &[false, true] } else { &[false] };
+        let runs: Vec<_> =
+            directions.iter().flat_map(|&backwards| waiting.iter().map(move |suite| (suite, backwards))).collect();
+        let mut traces = workers.map(jobs, &runs, trace)?;
+        let mut reversed = traces.split_off(waiting.len()).into_iter();
+        if both_ways && !traces.iter().all(|trace| trace.outcome.is_green()) {
+            // The two may have got in each other's way.
+            jobs = 1;
+            continue;
+        }
         let mut red = BTreeMap::new();
         for (suite, trace) in std::mem::take(&mut waiting).into_iter().zip(traces) {
             let (skip, is_partial) = (skip_in(&suite), harness_only.contains_key(&suite));
             if trace.outcome.is_green() {
                 done.outcomes.insert(suite.clone(), trace.outcome.clone());
-                done.suites.insert(suite, Baseline::new(trace, skip, is_partial));
+                done.suites
+                    .insert(suite, Baseline { backwards: reversed.next(), ..Baseline::new(trace, skip, is_partial) });
             } else if trace.outcome.end == End::Finished {
                 red.insert(suite, trace.outcome);
             } else {

@@ -13,6 +13,9 @@ use crate::language::{End, Reach, Trace};
 /// What the cheap tests of a suite may cost together.
 const BUDGET: Duration = Duration::from_millis(250);
 
+/// A suite that takes less is as cheap to run as two states are to compare.
+const WORTH_COMPARING: Duration = Duration::from_millis(40);
+
 /// Traces some tests, or with `None` the whole suite backwards.
 pub type Tracer<'t> = &'t dyn Fn(Option<&[String]>) -> Result<Trace>;
 
@@ -35,8 +38,13 @@ impl<'a> Bystanders<'a> {
         Self { baseline, dear: dear.map(|(name, _)| (name, OnceLock::new())).collect(), backwards: OnceLock::new() }
     }
 
+    /// These tests in the suite's order. `None` when the whole suite is cheap.
+    pub fn only(&self, wanted: &BTreeSet<String>) -> Option<Vec<String>> {
+        (!self.dear.is_empty()).then(|| self.in_order(|name| wanted.contains(name)))
+    }
+
     /// The cheap tests and these. `None` when that is the whole suite.
-    pub fn cheap_and(&self, wanted: &BTreeSet<String>) -> Option<Vec<String>> {
+    fn cheap_and(&self, wanted: &BTreeSet<String>) -> Option<Vec<String>> {
         let spared: HashSet<&String> =
             self.dear.iter().map(|(name, _)| *name).filter(|name| !wanted.contains(*name)).collect();
         (!spared.is_empty()).then(|| self.in_order(|name| !spared.contains(name)))
@@ -84,10 +92,13 @@ impl<'a> Bystanders<'a> {
         reaching: &BTreeSet<String>,
         trace: Tracer<'_>,
     ) -> Result<Option<Vec<String>>> {
-        if self.dear.is_empty() || 2 * reaching.len() > self.baseline.tests.len() {
+        if self.baseline.elapsed < WORTH_COMPARING || 2 * reaching.len() > self.baseline.tests.len() {
             return Ok(None);
         }
-        let Trace { outcome, reach } = self.backwards.get_or_init(|| trace(None)).as_ref().map_err(Clone::clone)?;
+        let Trace { outcome, reach } = match &self.baseline.backwards {
+            Some(backwards) => backwards,
+            None => self.backwards.get_or_init(|| trace(None)).as_ref().map_err(Clone::clone)?,
+        };
         let needy: HashSet<&String> = outcome.failed().map(|test| &test.name).collect();
         let is_same = |other: &Reach| {
             !other.outside_tests && other.tests.symmetric_difference(reaching).all(|test| needy.contains(test))

@@ -193,9 +193,9 @@ impl<'a> Judge<'a> {
         Ok(true)
     }
 
-    /// Runs the tests that killed something again unmutated, with as much of their suite as is cheap.
+    /// Runs the tests that killed something again unmutated.
     pub fn require_steady(&self, suite: &str, killers: &BTreeSet<String>, worker: &Worker) -> Result<(), Stop> {
-        let tests = self.bystanders[suite].cheap_and(killers);
+        let tests = self.bystanders[suite].only(killers);
         match self.trials.require_green(suite, tests.as_deref(), worker) {
             Err(Stop::Unsteady { .. }) if !self.trials.passes_unmutated(suite, tests.as_deref(), worker)? => {
                 self.trials.require_green(suite, None, worker)

@@ -6,22 +6,13 @@ use serde_json::{Value, json};
 use touchstone_core::language::probe::{Splice, spliced};
 use touchstone_core::language::{Edit, Mutant, Node, Step, Syntax, children, line_of};
 
-use crate::probe::{Probed, before, loop_counters, takes_a_probe};
+use crate::probe::{self, before, loop_counters, takes_a_probe};
 use crate::syntax::nodes::{is_docstring, undecorated};
 use crate::syntax::parse;
-
-pub struct Placed {
-    pub mutant: Mutant,
-    pub site: usize,
-    /// For a mutant that runs while its file loads, the sites whose tests are likely to notice it.
-    pub neighbours: Vec<usize>,
-    pub function: Option<Function>,
-    /// What makes its statement end the process instead.
-    pub crash: Edit,
-}
+use touchstone_core::language::forking::{Placed, Probed, Swap};
 
 /// The outermost function around a mutant.
-pub struct Function {
+struct Function {
     name: String,
     line: u32,
     /// Stands in for everything before it, and keeps its line numbers.
@@ -41,15 +32,21 @@ pub fn place(mutants: &[Mutant], probed: &mut Probed) -> Vec<Placed> {
             .zip(&statements)
             .map(|(path, statement)| first_statements_near(path, *statement, &file))
             .collect();
-        let sites: BTreeMap<usize, usize> = probed.add(&file, &[statements.clone(), neighbours.concat()].concat());
+        let sites: BTreeMap<usize, usize> =
+            probe::add(probed, &file, &[statements.clone(), neighbours.concat()].concat());
         for (index, mutant) in mutants.iter().enumerate() {
             let (range, text) = before(statements[index], "__import__('os')._exit(3)", &file).swap_remove(0);
             placed.push(Placed {
                 mutant: mutant.clone(),
-                site: sites[&statements[index].id()],
+                site: Some((
+                    sites[&statements[index].id()],
+                    Edit::new(range, mutant.edit.operator, text.trim_end_matches('(')),
+                )),
                 neighbours: neighbours[index].iter().map(|node| sites[&node.id()]).collect(),
-                function: function_around(&paths[index], &file),
-                crash: Edit::new(range, mutant.edit.operator, text.trim_end_matches('(')),
+                swap: function_around(&paths[index], &file).map(|function| {
+                    let source = mutant.source.clone();
+                    Box::new(move |path: &std::path::Path, edit: &Edit| function.swap(path, &source, edit)) as Swap
+                }),
             });
         }
     }
@@ -114,7 +111,7 @@ fn function_around(path: &[Node<'_>], file: &Syntax) -> Option<Function> {
 
 impl Function {
     /// `None` for a file in another encoding than UTF-8.
-    pub fn swap(&self, file: &std::path::Path, source: &[u8], edit: &Edit) -> Option<Value> {
+    fn swap(&self, file: &std::path::Path, source: &[u8], edit: &Edit) -> Option<Value> {
         let mut splices = [self.counters.clone(), vec![(edit.range.clone(), edit.replacement.clone())]].concat();
         let text = String::from_utf8(spliced(source, self.range.clone(), &mut splices)).ok()?;
         let source = format!("{}{}\n", self.preamble, text.trim_start_matches('\u{feff}'));

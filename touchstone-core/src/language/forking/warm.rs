@@ -1,18 +1,18 @@
-//! One pytest that has been loaded, and the states in which it can fork.
+//! One test runner that has been loaded, and the states in which it can fork.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::language::{End, Outcome, Trial};
+use crate::process::{Fork, Limits, Server};
+use crate::{Error, Result};
 use serde::Deserialize;
 use serde_json::json;
-use touchstone_core::language::{End, Outcome, Trial};
-use touchstone_core::process::{Fork, Limits, Server};
-use touchstone_core::{Error, Result};
 use walkdir::WalkDir;
 
-use crate::runner::events::{self, Results};
-use crate::runner::{Job, PythonProject};
+use super::events::{self, Results};
+use super::{Forks, Job};
 
 #[derive(Deserialize)]
 struct Greeting {
@@ -35,12 +35,10 @@ pub struct Warm<'p> {
 
 impl<'p> Warm<'p> {
     /// Without a server, gives what the tests did in its place.
-    pub fn start(project: &'p PythonProject<'p>, trial: &Trial<'_>) -> Result<Result<Self, Results>> {
-        let (site, started) = (&project.site, Instant::now());
+    pub fn start(project: &'p dyn Forks, trial: &Trial<'_>) -> Result<Result<Self, Results>> {
+        let (site, started) = (project.site(), Instant::now());
         let before: BTreeSet<_> = stamps(trial.root).collect();
-        let mut command = project.command(trial.root, trial.suite, "touchstone_server", json!({}), trial.worker)?;
-        // Neither rewritten assertions nor captured output change a result, and both cost time.
-        let mut server = Server::start(site.processes, command.args(["--assert=plain", "--capture=no"]), trial.worker)?;
+        let mut server = Server::start(site.processes, &mut project.server(trial)?, trial.worker)?;
         let mut stages: Vec<(Fork, Greeting)> = Vec::new();
         while !stages.last().is_some_and(|(_, greeting)| greeting.is_last) {
             let fork = match server.next_state(site.settings.test_timeout())? {
@@ -54,6 +52,16 @@ impl<'p> Warm<'p> {
         }
         let written = stamps(trial.root).filter(|stamp| !before.contains(stamp)).collect();
         Ok(Ok(Self { server, stages, loading: started.elapsed(), collected_anew: false, written }))
+    }
+
+    /// Dates back what it wrote while loading, so that the copy is not restored on that account.
+    pub fn settled(mut self) -> Self {
+        let earlier = SystemTime::now() - Duration::from_secs(24 * 3600);
+        for (path, at) in &mut self.written {
+            *at = std::fs::File::open(path).and_then(|file| file.set_modified(earlier)).map_or(*at, |()| earlier);
+        }
+        self.written.retain(|(path, _)| path.is_file());
+        self
     }
 
     /// False once the copy has been restored from under it.
@@ -82,7 +90,7 @@ impl<'p> Warm<'p> {
                 return Ok(Some(results));
             }
         }
-        let end = End::Broken("the interpreter loads the project before pytest starts".to_owned());
+        let end = End::Broken("the interpreter loads the project before the test runner starts".to_owned());
         Ok(Some(Results { outcome: Outcome::without_tests(end), loaded: Vec::new(), was_unswappable: false }))
     }
 }

@@ -1,15 +1,12 @@
-//! Turns what the plugin wrote into an outcome.
+//! Turns what the code inside the test runner wrote into an outcome.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::language::{End, Outcome, TestResult, TestStatus};
+use crate::process::{Finished, Limit};
 use serde::Deserialize;
-use touchstone_core::language::{End, Outcome, TestResult, TestStatus};
-use touchstone_core::process::{Finished, Limit};
-
-/// Pytest's exit code when it finds no test.
-const NO_TESTS: i32 = 5;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -34,7 +31,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     let _ = std::fs::remove_file(results);
     let mut outcome = Outcome { elapsed: process.elapsed, ..Outcome::without_tests(End::Finished) };
     let (mut loaded, mut uncollected, mut exceeded) = (Vec::new(), String::new(), process.exceeded);
-    let (mut is_running, mut was_unswappable) = (false, false);
+    let (mut is_running, mut was_unswappable, mut found_none) = (false, false, false);
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
         match (event.event.as_str(), outcome.tests.last_mut()) {
             ("started", _) => {
@@ -45,6 +42,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             ("uncollected", _) => uncollected += &format!("{}\n{}\n", event.name, event.output),
             ("loaded", _) => loaded = event.files,
             ("state", _) => outcome.state = event.digest,
+            ("empty", _) => found_none = true,
             ("runaway", _) => exceeded = Some(Limit::Runaway),
             ("unswappable", _) => was_unswappable = true,
             (status, Some(test)) => {
@@ -65,7 +63,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
         Some(limit) => End::Exceeded(limit),
         None if !uncollected.is_empty() => End::Crashed(uncollected),
         None if outcome.failed().next().is_some() => End::Finished,
-        None if outcome.tests.is_empty() && matches!(process.status.code(), Some(0 | NO_TESTS)) => End::Silent,
+        None if outcome.tests.is_empty() && (process.status.success() || found_none) => End::Silent,
         None if process.status.success() => End::Finished,
         None => End::Crashed(process.text()),
     };

@@ -1,0 +1,157 @@
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::warm::Warm;
+use super::{Forks, Job, Placed, Probed};
+use crate::Result;
+use crate::language::probe::Overwrite;
+use crate::language::{End, Harness, Outcome, Placement, Reach, Switch, Trace, Trial, locked};
+use crate::process::Limits;
+
+/// Loop passes that any test may make, on top of its margin.
+const SPARE_PASSES: u64 = 100_000;
+/// About what a fork and its end cost. The rest of a run's time is its tests'.
+const FORK: Duration = Duration::from_millis(5);
+
+#[derive(Default)]
+struct Traced {
+    /// The mutants that run while the tests load.
+    loading: HashSet<usize>,
+    pass_limit: u64,
+}
+
+pub struct Forking<'p> {
+    project: &'p dyn Forks,
+    placed: Vec<Placed>,
+    probed: Probed,
+    traced: Mutex<HashMap<String, Traced>>,
+    /// By suite and test: whether the test passes when only its own file is loaded.
+    stands_alone: Mutex<HashMap<(String, String), bool>>,
+    /// By suite and worker, while they are idle.
+    servers: Mutex<HashMap<(String, usize), Warm<'p>>>,
+}
+
+impl<'p> Forking<'p> {
+    pub fn new(project: &'p dyn Forks, placed: Vec<Placed>, probed: Probed) -> Self {
+        Self {
+            project,
+            placed,
+            probed,
+            traced: Mutex::default(),
+            stands_alone: Mutex::default(),
+            servers: Mutex::default(),
+        }
+    }
+
+    fn job<'t>(&self, trial: &Trial<'t>, fail_fast: bool) -> Job<'t> {
+        let Trial { tests, skip, backwards, with_state, .. } = *trial;
+        let passes = locked(&self.traced).get(trial.suite).map_or(0, |traced| traced.pass_limit);
+        Job { tests, backwards, with_state, passes, ..Job::new(self.project.site(), skip, fail_fast) }
+    }
+
+    fn limits(&self, trial: &Trial<'_>) -> Limits {
+        self.project.site().processes.trial_limits(trial.time_limit)
+    }
+
+    /// A test may need what another file does when it is loaded, and the usual control has loaded them all.
+    fn stands_alone(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, mutant: usize, test: &String) -> Result<bool> {
+        let key = (trial.suite.to_owned(), test.clone());
+        if let Some(&known) = locked(&self.stands_alone).get(&key) {
+            return Ok(known);
+        }
+        let mut job =
+            Job { tests: Some(std::slice::from_ref(test)), collects_selection: true, ..self.job(trial, true) };
+        let file = trial.root.join(&self.placed[mutant].mutant.path);
+        let passes =
+            warm.run(&mut job, Some(&file), self.limits(trial))?.is_some_and(|results| results.outcome.is_green());
+        locked(&self.stands_alone).insert(key, passes);
+        Ok(passes)
+    }
+
+    fn run_in(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, collects_selection: bool) -> Result<Option<Outcome>> {
+        let (mut job, mut file, mut _on_disk) = (Job { collects_selection, ..self.job(trial, true) }, None, None);
+        if let Switch::Mutant(index) | Switch::Crash(index) = trial.switch {
+            let Placed { mutant, site, swap, .. } = &self.placed[index];
+            let edit = match (trial.switch, site) {
+                (Switch::Crash(_), Some((_, crash))) => crash,
+                // With no statement to crash in, the file's other mutants have to vouch for it.
+                (Switch::Crash(_), None) => return Ok(Some(Outcome::without_tests(End::Crashed(String::new())))),
+                _ => &mutant.edit,
+            };
+            let path = file.insert(trial.root.join(&mutant.path));
+            // Code that has already run is too late to swap.
+            let swap = swap.as_ref().filter(|_| !locked(&self.traced)[trial.suite].loading.contains(&index));
+            job.swap = swap.and_then(|swap| swap(path, edit));
+            _on_disk = Some(Overwrite::new(trial.root, &mutant.path, &edit.apply(&mutant.source))?);
+        }
+        Ok(warm.run(&mut job, file.as_deref(), self.limits(trial))?.map(|results| results.outcome))
+    }
+}
+
+impl Harness for Forking<'_> {
+    fn placement(&self, _: usize) -> Placement {
+        Placement::Ready
+    }
+
+    fn sees_state(&self) -> bool {
+        true
+    }
+
+    fn trace(&self, trial: &Trial<'_>) -> Result<Trace> {
+        let probes = self.project.install(&self.probed, trial.root)?;
+        let limits = Limits { time: self.project.site().settings.test_timeout(), ..Limits::NONE };
+        let results = match Warm::start(self.project, trial)? {
+            Ok(mut warm) => warm.run(&mut self.job(trial, false), None, limits)?,
+            Err(results) => Some(results),
+        };
+        let mut outcome =
+            results.map_or(Ok(lost()), |results| self.project.vetted(trial.root, trial.suite, results))?;
+        let unaccounted =
+            outcome.elapsed.saturating_sub(FORK + outcome.tests.iter().map(|test| test.elapsed).sum::<Duration>());
+        let share = unaccounted / outcome.tests.len().max(1) as u32;
+        outcome.tests.iter_mut().for_each(|test| test.elapsed += share);
+
+        let log = probes.log();
+        let reach_of = |(mutant, placed): (usize, &Placed)| {
+            let mut reach = match &placed.site {
+                Some((site, _)) => log.reach.get(site)?.clone(),
+                None => Reach { outside_tests: true, ..Reach::default() },
+            };
+            reach.tests.extend(
+                placed.neighbours.iter().filter_map(|site| log.reach.get(site)).flat_map(|near| near.tests.clone()),
+            );
+            Some((mutant, reach))
+        };
+        let reach: HashMap<_, _> = self.placed.iter().enumerate().filter_map(reach_of).collect();
+        if !trial.backwards {
+            let loading = reach.iter().filter(|(_, reach)| reach.outside_tests).map(|(&mutant, _)| mutant).collect();
+            locked(&self.traced)
+                .insert(trial.suite.to_owned(), Traced { loading, pass_limit: log.pass_limit(SPARE_PASSES) });
+        }
+        Ok(Trace { outcome, reach })
+    }
+
+    fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
+        let key = (trial.suite.to_owned(), trial.worker.number);
+        let idle = locked(&self.servers).remove(&key).filter(Warm::is_intact);
+        let start = || Warm::start(self.project, trial).map(|started| started.ok().map(Warm::settled));
+        let Some(mut warm) = idle.map_or_else(start, |warm| Ok(Some(warm)))? else { return Ok(lost()) };
+        let Some(mut outcome) = self.run_in(&mut warm, trial, trial.tests.is_some() && !trial.with_state)? else {
+            return Ok(lost());
+        };
+        if let (Switch::Mutant(index), Some([first, ..])) = (trial.switch, trial.tests)
+            && !outcome.is_green()
+            && warm.collected_anew
+            && !self.stands_alone(&mut warm, trial, index, outcome.tests.last().map_or(first, |test| &test.name))?
+        {
+            outcome = self.run_in(&mut warm, trial, false)?.unwrap_or_else(lost);
+        }
+        locked(&self.servers).insert(key, warm);
+        Ok(outcome)
+    }
+}
+
+fn lost() -> Outcome {
+    Outcome::without_tests(End::Broken("the process that forks the tests has died".to_owned()))
+}

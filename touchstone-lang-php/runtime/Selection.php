@@ -1,0 +1,76 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Touchstone;
+
+use PHPUnit\Framework\TestCase;
+use PHPUnit\Framework\TestSuite;
+
+/** Chooses tests as objects, because `--filter` is a pattern that can match other data sets than were meant. */
+final class Selection
+{
+    /** @var array<string, true> The tests that depend on another. */
+    public array $dependent = [];
+    /** @var array<string, list<array{int, list<TestSuite>, object}>> By name: the place in the order, the suites around, the test. */
+    private array $tests = [];
+    /** @var array<string, true> The methods and classes that some test depends on. */
+    private array $required = [];
+    private int $count = 0;
+
+    public function __construct(private TestSuite $root)
+    {
+        $this->index([$root]);
+    }
+
+    /** @param list<TestSuite> $suites */
+    private function index(array $suites): void
+    {
+        // Iterating applies the project's own filters, such as excluded groups.
+        foreach (end($suites) as $test) {
+            if ($test instanceof TestSuite) {
+                $this->index([...$suites, $test]);
+                continue;
+            }
+            $name = Run::nameOf($test);
+            $this->tests[$name][] = [$this->count++, $suites, $test];
+            foreach ($test instanceof TestCase ? $test->requires() : [] as $dependency) {
+                $this->dependent[$name] = $this->required[preg_replace('/::class$/', '', $dependency->getTarget())] = true;
+            }
+        }
+    }
+
+    /**
+     * @param list<string>|null $names
+     * @param list<string> $skip
+     * @return bool Whether any test is left.
+     */
+    public function apply(?array $names, array $skip, bool $backwards): bool
+    {
+        $names = array_flip($names ?? array_keys($this->tests));
+        foreach (array_intersect_key($names, $this->dependent) ? $this->tests : [] as $name => $_) {
+            if (isset($this->required[explode('#', $name)[0]]) || isset($this->required[explode('::', $name)[0]])) {
+                $names[$name] = 0;
+            }
+        }
+        $chosen = [];
+        foreach (array_diff_key($names, array_flip($skip)) as $name => $_) {
+            foreach ($this->tests[$name] ?? [] as $entry) {
+                $chosen[$entry[0]] = $entry;
+            }
+        }
+        $backwards ? krsort($chosen) : ksort($chosen);
+        $members = $kept = [];
+        foreach ($chosen as [, $suites, $test]) {
+            foreach ($suites as $depth => $suite) {
+                $member = $suites[$depth + 1] ?? $test;
+                $members[spl_object_id($suite)][spl_object_id($member)] = $member;
+                $kept[spl_object_id($suite)] = $suite;
+            }
+        }
+        foreach ($kept as $id => $suite) {
+            $suite->setTests(array_values($members[$id]));
+        }
+        return $chosen !== [];
+    }
+}

@@ -1,0 +1,58 @@
+//! PHP for Touchstone.
+
+mod classify;
+mod complexity;
+mod coverage;
+mod harness;
+mod operators;
+mod probe;
+mod reachability;
+mod runner;
+mod syntax;
+
+use std::sync::Arc;
+
+use touchstone_core::SkipReason;
+use touchstone_core::language::{
+    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner,
+};
+
+pub struct Php;
+
+impl Language for Php {
+    fn name(&self) -> &'static str {
+        "php"
+    }
+
+    fn classify(&self, path: &str) -> Option<FileClass> {
+        classify::by_path(path)
+    }
+
+    fn skip_reason(&self, source: &[u8]) -> Option<SkipReason> {
+        classify::by_header(source)
+    }
+
+    fn parse(&self, path: &str, source: Arc<[u8]>) -> Syntax {
+        syntax::parse(path, source)
+    }
+
+    fn complexity(&self) -> &dyn Complexity {
+        self
+    }
+
+    fn coverage(&self) -> &dyn CoverageImport {
+        self
+    }
+
+    fn reachability(&self) -> &dyn Reachability {
+        self
+    }
+
+    fn operators(&self) -> &dyn MutationOperator {
+        self
+    }
+
+    fn runner(&self) -> &dyn TestRunner {
+        self
+    }
+}

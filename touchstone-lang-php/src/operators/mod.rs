@@ -1,0 +1,45 @@
+//! PHP's mutants.
+
+mod expressions;
+mod inert;
+mod statements;
+
+use touchstone_core::language::{Edit, MutationOperator, Step, Syntax};
+
+use crate::Php;
+use crate::syntax::nodes::callee;
+
+impl MutationOperator for Php {
+    fn is_inert(&self, step: Step<'_, '_>, file: &Syntax) -> bool {
+        inert::is_inert(step, file)
+    }
+
+    fn callee<'t>(&self, step: Step<'_, '_>, file: &'t Syntax) -> Option<&'t str> {
+        callee(step.node, file)
+    }
+
+    fn edits(&self, step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
+        let mut edits = expressions::forced_conditions(step, file);
+        match step.kind {
+            "binary_expression" => edits.extend(expressions::binary(step, file)),
+            "unary_op_expression" => edits.extend(expressions::unary(step.node)),
+            "?->" => edits.push(expressions::without_null_safety(step.node)),
+            "boolean" | "integer" | "float" | "string" | "encapsed_string" if step.node.is_named() => {
+                edits.extend(expressions::literal(step, file))
+            }
+            "augmented_assignment_expression" | "update_expression" => {
+                edits.extend(statements::assignment(step.node, file))
+            }
+            "return_statement" => edits.extend(statements::returned(step, file)),
+            "break_statement" | "continue_statement" => edits.extend(statements::loop_control(step)),
+            "expression_statement" | "unset_statement" | "echo_statement" => {
+                edits.extend(statements::deleted(step, file))
+            }
+            _ => {}
+        }
+        edits
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,56 @@
+use touchstone_core::language::{MutationOperator, walk};
+
+use crate::Php;
+use crate::syntax::{parse, sample};
+
+/// Each mutant of a function with this body, as `old -> new`.
+fn mutants(body: &str) -> Vec<String> {
+    let file = sample(&format!("function f($a): ?int {{\n{body}\n}}"));
+    assert!(file.broken.is_empty(), "{body}");
+    let mut found = Vec::new();
+    walk(file.tree.root_node(), |step| {
+        let enter = !Php.is_inert(step, &file);
+        for edit in if enter { Php.edits(step, &file) } else { Vec::new() } {
+            assert!(parse("a.php", edit.apply(&file.source).into()).broken.is_empty(), "{body}: {edit:?}");
+            found.push(format!("{} -> {}", file.slice(edit.range.clone()), edit.plain.unwrap_or(edit.replacement)));
+        }
+        enter
+    });
+    found
+}
+
+#[test]
+fn each_family_has_its_mutants() {
+    let cases: [(&str, &[&str]); 10] = [
+        ("$x = $a < $b;", &["< -> <=", "< -> >="]),
+        ("$x = $a === 'k' && !$b;", &["&& -> ||", "=== -> !==", "'k' -> 'mutant'", "! -> "]),
+        ("$x = $a?->b ?? $c;", &["$a?->b ?? $c -> $a?->b", "$a?->b ?? $c -> $c", "?-> -> ->"]),
+        ("$x = [TRUE, 0, 1.5];", &["TRUE -> false", "0 -> 1", "1.5 -> 2.5"]),
+        ("$a .= $b;", &["$a .= $b; -> ", ".= -> ="]),
+        ("if ($a) g();", &["$a -> true", "$a -> false", "g(); -> "]),
+        ("while ($a) { break; }", &["$a -> false", "break -> continue"]),
+        ("return g();", &["g() -> null"]),
+        ("throw new Bad(sprintf('%d', $a + 1));", &["throw new Bad(sprintf('%d', $a + 1)); -> "]),
+        ("$x = match ($a) { 'k' => $b };", &["'k' -> 'mutant'"]),
+    ];
+    for (body, expected) in cases {
+        assert_eq!(mutants(body), expected, "{body}");
+    }
+}
+
+#[test]
+fn nothing_is_mutated_that_nobody_should_test() {
+    let bodies = [
+        "$this->logger->info('a', ['n' => 1]);",
+        "if ($a > 3) { Log::debug('big'); }",
+        "assert($a > 1);",
+        "switch ($a) { default: break; }",
+        "fclose($a);",
+    ];
+    for body in bodies {
+        assert_eq!(mutants(body), [""; 0], "{body}");
+    }
+    for body in ["$x = count($a) > 0;", "if ($b > $a) { $a = $b; }", "$x = $a > $b ? $a : $b;"] {
+        assert!(!mutants(body).contains(&"> -> >=".to_owned()), "{body}");
+    }
+}
