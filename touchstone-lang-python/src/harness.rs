@@ -43,6 +43,7 @@ pub fn place(mutants: &[Mutant], probed: &mut Probed) -> Vec<Placed> {
                     Edit::new(range, mutant.edit.operator, text.trim_end_matches('(')),
                 )),
                 neighbours: neighbours[index].iter().map(|node| sites[&node.id()]).collect(),
+                is_private: false,
                 swap: function_around(&paths[index], &file).map(|function| {
                     let source = mutant.source.clone();
                     Box::new(move |path: &std::path::Path, edit: &Edit| function.swap(path, &source, edit)) as Swap

@@ -97,7 +97,7 @@ fn clover_and_cobertura_are_imported() {
 
 #[test]
 fn every_construct_is_judged_as_the_slow_way_judges_it() {
-    let code = "final class Cart {\n const STEP = 2;\n private array $items = ['a' => 4];\n\
+    let code = "final class Cart {\n private const STEP = 2;\n private array $items = ['a' => 4];\n\
                 function total(int $from = 1): int { static $calls = 0; $calls++; foreach ($this->sizes() as $size) $from += $size; return $from * $calls; }\n\
                 private function sizes() { yield match ($this->items['a']) { 4 => self::STEP, default => 9 }; yield (fn () => 3)(); }\n}";
     on_both_versions(code, "function testTotal() { $this->assertSame(6, (new Cart())->total()); }", |repo| {

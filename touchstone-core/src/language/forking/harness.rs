@@ -116,11 +116,12 @@ impl Harness for Forking<'_> {
         let reach_of = |(mutant, placed): (usize, &Placed)| {
             let mut reach = match &placed.site {
                 Some((site, _)) => log.reach.get(site)?.clone(),
-                None => Reach { outside_tests: true, ..Reach::default() },
+                None => Reach { outside_tests: !placed.is_private, ..Reach::default() },
             };
-            reach.tests.extend(
-                placed.neighbours.iter().filter_map(|site| log.reach.get(site)).flat_map(|near| near.tests.clone()),
-            );
+            for near in placed.neighbours.iter().filter_map(|site| log.reach.get(site)) {
+                reach.tests.extend(near.tests.iter().cloned());
+                reach.outside_tests |= near.outside_tests;
+            }
             Some((mutant, reach))
         };
         let reach: HashMap<_, _> = self.placed.iter().enumerate().filter_map(reach_of).collect();

@@ -42,6 +42,8 @@ pub struct Placed {
     pub site: Option<(usize, Edit)>,
     /// For a mutant outside any function's body, the sites whose tests are likely to notice it.
     pub neighbours: Vec<usize>,
+    /// No code but those neighbours can read it.
+    pub is_private: bool,
     pub swap: Option<Swap>,
 }
 
