@@ -15,9 +15,9 @@ GOCOGNIT = "github.com/uudashr/gocognit/cmd/gocognit@v1.3.0"
 SAMPLES: dict[str, tuple[list[str], int]] = {
     "semver": ([], 10_000),
     "pflag": ([], 10_000),
-    "humanize": (["src"], 200),
-    "python-semver": (["src"], 200),
-    "microdot": (["src/microdot/microdot.py"], 80),
+    "humanize": (["src"], 240),
+    "python-semver": (["src"], 240),
+    "quart": (["src/quart/wrappers/request.py", "src/quart/asgi.py"], 30),
     "more-itertools": (["more_itertools/recipes.py"], 20),
     "assert": (["src/Assert.php"], 150),
     "inflector": (["lib"], 120),

@@ -30,7 +30,8 @@ PYTHON_PACKAGES = {
     "humanize": ["humanize==4.17.0", "freezegun", "pytest-codspeed", "pytest-benchmark"],
     "python-semver": ["semver==3.2.2"],
     "more-itertools": ["more-itertools==11.2.1"],
-    "microdot": ["microdot==2.7.0", "jinja2", "pyjwt", "utemplate"],
+    "quart": ["quart==0.22.0", "flask", "hypercorn", "aiofiles", "hypothesis", "pytest-asyncio", "python-dotenv"],
+    "boltons": ["boltons==26.2.0"],
 }
 # Debian 12's source packages.
 PHP_PACKAGES = {"assert": "php-webmozart-assert", "inflector": "php-doctrine-inflector", "cron": "php-dragonmantank-cron-expression"}

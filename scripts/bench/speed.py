@@ -31,7 +31,7 @@ COMMITS = [
     ("gods", "trees/binaryheap/binaryheap.go", "Push", 3),
     ("humanize", "src/humanize/number.py", "ordinal", 1.7),
     ("python-semver", "src/semver/version.py", "bump_major", 1.7),
-    ("microdot", "src/microdot/cors.py", "initialize", 3),
+    ("boltons", "boltons/mathutils.py", "clamp", 3),
     ("assert", "src/Assert.php", "uuid", 1.7),
     ("inflector", "lib/Doctrine/Inflector/Inflector.php", "camelize", 1.7),
 ]
@@ -84,7 +84,12 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     )
     if not file.endswith(".py"):
         return row(size, ours.seconds, len(mutants) * per_mutant, target, megabytes)
-    results = {peer.__name__: peer(project, file, functions) for peer in (peers.mutmut, peers.irradiate)}
+    results = {}
+    for peer in (peers.mutmut, peers.irradiate):
+        try:
+            results[peer.__name__] = peer(project, file, functions)
+        except RuntimeError:
+            size += f"; {peer.__name__} cannot run it"
     size += "".join(f"; {name} {count} in {seconds:.1f} s" for name, (count, seconds) in results.items())
     # A module is compared per mutant, and a change by the time that its author waits.
     theirs = min(seconds if functions else seconds / count * len(mutants) for count, seconds in results.values())

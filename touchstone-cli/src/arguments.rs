@@ -36,7 +36,7 @@ pub enum Command {
         /// Run only this gate: deadcode, crap or mutation
         #[arg(long = "gate", value_name = "NAME", value_delimiter = ',')]
         gates: Vec<Gate>,
-        /// Read coverage from a Go profile, coverage.py's JSON, Cobertura or LCOV instead of running tests
+        /// Read coverage from a Go profile, coverage.py's JSON, Clover, Cobertura or LCOV instead of running tests
         #[arg(long, value_name = "FILE")]
         coverage: Option<PathBuf>,
     },
