@@ -11,7 +11,10 @@ from .projects import WORK, WORKERS, Project
 PEERS = ["mutmut==3.10.0", "irradiate==0.4.3"]
 # Tests that a peer cannot run, so it is spared them: mutmut runs pytest twice in one process, and
 # both move the package away from its data.
-UNRUNNABLE = {"mutmut": ["test_filesize.py", "test_lists.py", "test_pysemver-cli.py"], "irradiate": ["test_i18n.py", "test_pysemver-cli.py"]}
+UNRUNNABLE = {
+    "mutmut": ["test_filesize.py", "test_lists.py", "test_pysemver-cli.py"],
+    "irradiate": ["test_i18n.py", "test_pysemver-cli.py"],
+}
 
 
 def copy_for(peer: str, project: Project) -> tuple[Project, Path]:
@@ -22,7 +25,9 @@ def copy_for(peer: str, project: Project) -> tuple[Project, Path]:
         project.run(own / "bin/python", "-m", "venv", environment)
         project.run(environment / "bin/pip", "install", *project.run(own / "bin/pip", "freeze").split(), *PEERS)
     copy = replace(project, path=WORK / f"{project.path.name}-{peer}", environment={"VIRTUAL_ENV": str(environment)})
-    copy.environment["PYTEST_ADDOPTS"] = " ".join([*project.test[project.test.index("--no-cov") :], "-otestpaths=tests"])
+    copy.environment["PYTEST_ADDOPTS"] = " ".join(
+        [*project.test[project.test.index("--no-cov") :], "-otestpaths=tests"]
+    )
     shutil.rmtree(copy.path, ignore_errors=True)
     shutil.copytree(project.path, copy.path)
     # As an editable install would.

@@ -34,7 +34,11 @@ PYTHON_PACKAGES = {
     "boltons": ["boltons==26.2.0"],
 }
 # Debian 12's source packages.
-PHP_PACKAGES = {"assert": "php-webmozart-assert", "inflector": "php-doctrine-inflector", "cron": "php-dragonmantank-cron-expression"}
+PHP_PACKAGES = {
+    "assert": "php-webmozart-assert",
+    "inflector": "php-doctrine-inflector",
+    "cron": "php-dragonmantank-cron-expression",
+}
 PYTHON_TOOLS = ["pytest", "pytest-cov"]
 
 
@@ -146,7 +150,7 @@ def fetch_php(name: str, project: Project) -> None:
     shutil.copytree(original, project.path)
     project.environment = {"XDEBUG_MODE": "off", "COMPOSER_ALLOW_SUPERUSER": "1"}
     project.run("composer", "dump-autoload", "--dev")
-    phpunit = [str(shutil.which("phpunit")), "--do-not-cache-result"]
+    phpunit = [str(shutil.which("phpunit")), "--do-not-cache-result", "--bootstrap=vendor/autoload.php"]
     project.test = ["php", "-dpcov.enabled=0", *phpunit, "--no-coverage", "--stop-on-failure", "--stop-on-error"]
     project.cover = ["php", "-dpcov.enabled=1", *phpunit, f"--coverage-clover={WORK / 'clover.xml'}"]
     project.cover += [f"--coverage-filter={folder}" for folder in ["src", "lib"] if (project.path / folder).exists()]
