@@ -17,11 +17,9 @@ SAMPLES: dict[str, tuple[list[str], int]] = {
     "pflag": ([], 10_000),
     "humanize": (["src"], 240),
     "python-semver": (["src"], 240),
-    "quart": (["src/quart/wrappers/request.py", "src/quart/asgi.py"], 30),
-    "more-itertools": (["more_itertools/recipes.py"], 20),
+    "starlette": (["starlette/middleware/cors.py"], 24),
     "assert": (["src/Assert.php"], 150),
     "inflector": (["lib"], 120),
-    "cron": (["src"], 100),
 }
 
 
@@ -30,7 +28,10 @@ def verdicts(names: list[str]) -> Iterator[str]:
     for name, (scope, size) in SAMPLES.items():
         if name in names:
             project = checkout(name)
-            mutants = project.touchstone("mutate", "--all", *scope).report["gates"][0]["mutants"]
+            gate = project.touchstone("mutate", "--all", *scope).report["gates"][0]
+            mutants = gate["mutants"]
+            # A test that is red on this machine without any mutant would kill them all.
+            project.test += [f"--deselect={red['symbol']}" for red in gate["findings"] if red["kind"] == "test_failed"]
             trials = baseline.try_each(project, baseline.sample(mutants, size))
             baseline.require_agreement(trials)
             pairs = Counter(f"{trial.mutant['status']}/{trial.status}" for trial in trials)

@@ -30,14 +30,24 @@ PYTHON_PACKAGES = {
     "humanize": ["humanize==4.17.0", "freezegun", "pytest-codspeed", "pytest-benchmark"],
     "python-semver": ["semver==3.2.2"],
     "more-itertools": ["more-itertools==11.2.1"],
-    "quart": ["quart==0.22.0", "flask", "hypercorn", "aiofiles", "hypothesis", "pytest-asyncio", "python-dotenv"],
+    "starlette": [
+        "starlette==1.11.2",
+        "anyio",
+        "httpx",
+        "httpx2",
+        "trio",
+        "jinja2",
+        "itsdangerous",
+        "python-multipart",
+        "pyyaml",
+        "opentelemetry-sdk",
+    ],
     "boltons": ["boltons==26.2.0"],
 }
 # Debian 12's source packages.
 PHP_PACKAGES = {
     "assert": "php-webmozart-assert",
     "inflector": "php-doctrine-inflector",
-    "cron": "php-dragonmantank-cron-expression",
 }
 PYTHON_TOOLS = ["pytest", "pytest-cov"]
 

@@ -190,7 +190,7 @@ fn namespaces_and_aliases_are_resolved_in_any_letter_case() {
 #[test]
 fn a_librarys_private_members_can_die() {
     let code = source(
-        "class Cart { function open() { $this->used(); } protected function hook() {} private function used() {} private function idle() {} }",
+        "class Cart { function open() { $this->used(); } protected function hook() {} private function used() {} private function idle() {} }\ntrait Locks { private function release() {} }",
     );
     dead_in_application(&[("composer.json", r#"{"name": "acme/shop"}"#), ("src/Cart.php", &code)])
         .finds(1, &["dead Cart::idle"]);

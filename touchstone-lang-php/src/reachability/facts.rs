@@ -202,7 +202,8 @@ impl<'t> Reader<'t> {
             line: node.child_by_field_name("name").map_or(line_of(node), line_of),
             serves_tests: file.path.split('/').any(|folder| matches!(folder, "Test" | "Testing" | "factories")),
             standing,
-            is_private,
+            // Whoever uses a trait can call its private methods.
+            is_private: is_private && class.is_some_and(|class| class.kind() != "trait_declaration"),
         });
     }
 }
