@@ -11,7 +11,7 @@ pub trait TestRunner: Sync {
     /// Names the tools and whatever else decides how they build. A missing tool is a set-up error.
     fn toolchain(&self, site: &Site<'_>) -> Result<String>;
 
-    /// Paths above the repository's root that the build refers to, such as `../shared-module`.
+    /// Paths above the repository's root that the build refers to, such as `../other-module`.
     fn outside_paths(&self, _files: &dyn Files) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
