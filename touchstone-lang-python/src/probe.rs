@@ -5,7 +5,7 @@ use std::path::Path;
 
 use touchstone_core::Result;
 use touchstone_core::language::forking::{Installed, Probed};
-use touchstone_core::language::probe::{Splice, insertion};
+use touchstone_core::language::probe::{ProbeLog, Splice, insertion};
 use touchstone_core::language::{Node, Span, Step, Syntax, children, walk};
 
 use crate::runner::runtime;
@@ -66,7 +66,7 @@ pub fn add(probed: &mut Probed, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<u
 }
 
 pub fn install(probed: &Probed, root: &Path) -> Result<Installed> {
-    let paths = [Probed::log_in(root), runtime::folder(root)?.join("touchstone_probe.py")];
+    let paths = [ProbeLog::path_in(root), runtime::folder(root)?.join("touchstone_probe.py")];
     let [log, probe] = paths.map(|path| format!("b\"{}\"", path.as_os_str().as_encoded_bytes().escape_ascii()));
     let source = format!("__import__('pathlib').Path({probe}.decode()).read_bytes()");
     probed.install(root, &format!("{PROBE} = {{}}; exec({source}, {PROBE}); {PROBE} = {PROBE}['probe']({log})"))

@@ -79,6 +79,11 @@ pub struct ProbeLog {
 }
 
 impl ProbeLog {
+    /// Where the probes of a copy write when nothing names another place.
+    pub fn path_in(root: &Path) -> PathBuf {
+        root.join(".git/probe.log")
+    }
+
     /// The `parallel` tests run once the last test has started, so what follows that may be theirs.
     pub fn read(path: &Path, parallel: &BTreeSet<String>) -> Self {
         let bytes = fs::read(path).unwrap_or_default();

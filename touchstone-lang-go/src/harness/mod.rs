@@ -14,7 +14,6 @@ use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace,
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
 
-use crate::probe::log_in;
 use crate::runner::GoProject;
 use crate::runner::command::exactly;
 use crate::runner::events::Transcript;
@@ -51,7 +50,7 @@ struct Launch<'a> {
 impl Woven<'_> {
     /// Where the processes in which no mutant can be switched on say what they ran.
     fn stray_log(&self) -> PathBuf {
-        log_in(&self.project.go.site.root)
+        ProbeLog::path_in(&self.project.go.site.root)
     }
 
     /// Also gives the tests that ran in parallel.

@@ -2,7 +2,7 @@
 
 pub mod statements;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use touchstone_core::language::probe::{Splice, insertion, spliced};
 use touchstone_core::language::text::{closing, words};
@@ -21,11 +21,6 @@ const WAITING: [&str; 10] =
 /// The probe's folder in the module that holds a package.
 pub fn folder_in(modules: &Modules, package: &str) -> String {
     joined(modules.owner(package).map_or("", |owner| &modules.all[owner].folder), "touchstoneprobe")
-}
-
-/// Where a process notes what it runs when its environment names no other place.
-pub fn log_in(root: &Path) -> PathBuf {
-    root.join(".git/probe.log")
 }
 
 pub fn probe_source(sites: usize, default_log: &Path) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! Measures coverage with a probe before each statement of the chosen functions.
 //!
-//! `go test -cover` instruments whole packages and links a large runtime, which adds a third to the time of a build.
+//! `go test -cover` instruments whole packages and links a large runtime, which makes each build a fifth or more slower.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use touchstone_core::language::{Coverage, Region, Span, Step, Syntax, folder_of,
 use touchstone_core::process::Processes;
 use touchstone_core::{Error, Result};
 
-use super::{PROBE, folder_in, imports, log_in, probe_source};
+use super::{PROBE, folder_in, imports, probe_source};
 use crate::modules::Modules;
 use crate::syntax::nodes::{CHOICES, stands_alone};
 use crate::syntax::parse;
@@ -25,8 +25,11 @@ pub struct Probed {
 
 impl Probed {
     pub fn new(root: &Path, spans: &[&Span], modules: &Modules, processes: &Processes) -> Result<Self> {
-        let mut probed =
-            Self { overlay: processes.scratch_path("overlay.json"), log: log_in(root), statements: Vec::new() };
+        let mut probed = Self {
+            overlay: processes.scratch_path("overlay.json"),
+            log: ProbeLog::path_in(root),
+            statements: Vec::new(),
+        };
         let _ = std::fs::remove_file(&probed.log);
         let (mut files, mut probes) = (BTreeMap::new(), Vec::new());
         for spans in spans.chunk_by(|a, b| a.path == b.path) {

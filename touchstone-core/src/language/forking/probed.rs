@@ -49,12 +49,8 @@ impl Probed {
         self.regions.push((file.path.clone(), Region::of_statement(statement), site));
     }
 
-    pub fn log_in(root: &Path) -> PathBuf {
-        root.join(".git/probe.log")
-    }
-
     pub fn install(&self, root: &Path, later: &str) -> Result<Installed> {
-        let log = Self::log_in(root);
+        let log = ProbeLog::path_in(root);
         let _ = std::fs::remove_file(&log);
         let write = |(path, text): (&String, &Vec<u8>)| {
             let places =
