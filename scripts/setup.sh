@@ -39,7 +39,9 @@ need ssh-keygen openssh-client openssh
 need npm npm node
 need composer composer composer
 need phpunit phpunit phpunit
-php -m | grep -qi pcov || install pcov php-pcov php
+for driver in pcov xdebug; do
+  php -m | grep -qi "$driver" || install "$driver" "php-$driver" php
+done
 [ -x target/phpunit11/phpunit ] || scripts/debian.sh phpunit
 python3 -c 'import ensurepip' 2>/dev/null || install python3 python3-venv python
 cargo clippy --version >/dev/null 2>&1 || rustup component add clippy

@@ -20,6 +20,7 @@ SAMPLES: dict[str, tuple[list[str], int]] = {
     "starlette": (["starlette/middleware/cors.py"], 24),
     "assert": (["src/Assert.php"], 150),
     "inflector": (["lib"], 120),
+    "php-parser": (["lib/PhpParser/Builder", "lib/PhpParser/NodeTraverser.php"], 80),
 }
 
 

@@ -48,6 +48,7 @@ PYTHON_PACKAGES = {
 PHP_PACKAGES = {
     "assert": "php-webmozart-assert",
     "inflector": "php-doctrine-inflector",
+    "php-parser": "php-parser",
 }
 PYTHON_TOOLS = ["pytest", "pytest-cov"]
 
@@ -160,7 +161,9 @@ def fetch_php(name: str, project: Project) -> None:
     shutil.copytree(original, project.path)
     project.environment = {"XDEBUG_MODE": "off", "COMPOSER_ALLOW_SUPERUSER": "1"}
     project.run("composer", "dump-autoload", "--dev")
-    phpunit = [str(shutil.which("phpunit")), "--do-not-cache-result", "--bootstrap=vendor/autoload.php"]
+    phpunit = [str(shutil.which("phpunit")), "--do-not-cache-result"]
+    if not any("bootstrap=" in settings.read_text() for settings in project.path.glob("phpunit.xml*")):
+        phpunit.append("--bootstrap=vendor/autoload.php")
     project.test = ["php", "-dpcov.enabled=0", *phpunit, "--no-coverage", "--stop-on-failure", "--stop-on-error"]
     project.cover = ["php", "-dpcov.enabled=1", *phpunit, f"--coverage-clover={WORK / 'clover.xml'}"]
     project.cover += [f"--coverage-filter={folder}" for folder in ["src", "lib"] if (project.path / folder).exists()]

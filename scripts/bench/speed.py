@@ -23,6 +23,7 @@ MUTATIONS = [
     ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, 2),
     ("assert", "src/Assert.php", [], 5, 0),
     ("inflector", "lib/Doctrine/Inflector/Inflector.php", [], 5, 0),
+    ("php-parser", "lib/PhpParser/BuilderHelpers.php", [], 5, 0),
 ]
 # The project, the file and the function to change, and the ratio to reach.
 COMMITS = [
@@ -34,6 +35,7 @@ COMMITS = [
     ("boltons", "boltons/mathutils.py", "clamp", 3),
     ("assert", "src/Assert.php", "uuid", 1.7),
     ("inflector", "lib/Doctrine/Inflector/Inflector.php", "camelize", 1.7),
+    ("php-parser", "lib/PhpParser/JsonDecoder.php", "decode", 3),
 ]
 
 
@@ -49,7 +51,7 @@ def function_pattern(file: str, name: str) -> str:
     if file.endswith(".go"):
         return rf"(?m)^(()func (?:\([^)]*\) )?{name}\(.*\{{\n)((?:.*\n)*?)(?=}}\n)"
     if file.endswith(".php"):
-        return rf"(?m)^(( *)public .*function {name}\(.*\n *\{{\n)()"
+        return rf"(?m)^(( *)public .*function {name}\(.*\s*\{{\n)()"
     return rf"(?m)^(( *)def {name}\((?:.*\n)*?.*:\n)((?:\2 .*\n|\n)*)"
 
 
@@ -76,7 +78,7 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     baseline.require_agreement(trials)
     if file.endswith(".php"):
         # Infection's method: a fresh PHPUnit on the test file that belongs to the source file.
-        owning = next(project.path.glob(f"tests/**/{Path(file).stem}Test.php")).relative_to(project.path)
+        owning = next(project.path.glob(f"test*/**/{Path(file).stem}Test.php")).relative_to(project.path)
         trials = baseline.try_each(replace(project, test=[*project.test, str(owning)]), tried)
     size, per_mutant = (
         f"{len(mutants)} mutants, {1000 * ours.seconds / len(mutants):.1f} ms each",

@@ -11,6 +11,7 @@ use PHPUnit\Framework\TestSuite;
 final class Run
 {
     private const MOST_STAGES = 16;
+    private const SPARE_BYTES = 256 << 20;
 
     /** @var array<string, mixed> */
     private static array $setting;
@@ -60,8 +61,9 @@ final class Run
     /** Leaves a fork without freeing the suite, which takes longer than most tests. */
     public static function leave(bool $passed): void
     {
-        if (class_exists(Server::class, false)) {
-            pcntl_exec('/bin/sh', ['-c', $passed ? 'exit 0' : 'exit 1']);
+        if (self::$job !== null && class_exists(Server::class, false)) {
+            self::tell('left', ['passed' => $passed]);
+            posix_kill(getmypid(), SIGKILL);
         }
         exit($passed ? 0 : 1);
     }
@@ -83,13 +85,29 @@ final class Run
 
     public static function loaded(TestSuite $root): void
     {
-        $selection = new Selection($root);
+        $selection = new Selection($root, self::$job['tests'] ?? null, self::$setting['ignored'] ?? []);
         self::accept(self::$job ?? Server::offer(self::$setting['root'], true));
+        if (self::$job['fail_fast'] && self::$job['tests'] !== null && ini_get('memory_limit') === '-1') {
+            self::limitMemory();
+        }
         self::$dependent = self::$job['backwards'] ? $selection->dependent : [];
         if (!$selection->apply(self::$job['tests'], self::$job['skip'], self::$job['backwards'])) {
             self::tell('empty');
             exit(0);
         }
+    }
+
+    /** Ends an endless recursion early. A selection that needs this much unmutated gives way to the whole suite. */
+    private static function limitMemory(): void
+    {
+        ini_set('memory_limit', (string) (memory_get_usage(true) + self::SPARE_BYTES));
+        register_shutdown_function(static function (): void {
+            ini_set('memory_limit', '-1');
+            if (str_starts_with(error_get_last()['message'] ?? '', 'Allowed memory size')) {
+                self::tell('runaway');
+                self::leave(false);
+            }
+        });
     }
 
     /** Only plain text, so that it passes through JSON and the environment unchanged. */

@@ -18,9 +18,21 @@ final class Selection
     private array $required = [];
     private int $count = 0;
 
-    public function __construct(private TestSuite $root)
+    /** @var array<string, int>|null The methods whose data sets are worth indexing. */
+    private ?array $methods = null;
+
+    /**
+     * @param list<string>|null $wanted The tests that will be asked for, where that is known already.
+     * @param list<string> $ignored The files whose tests are left out.
+     */
+    public function __construct(TestSuite $root, ?array $wanted, private array $ignored)
     {
+        $this->methods = $wanted === null ? null : array_flip(array_map(fn (string $name): string => explode('#', $name)[0], $wanted));
         $this->index([$root]);
+        if ($this->methods !== null && $this->dependent !== []) {
+            [$this->methods, $this->tests] = [null, []];
+            $this->index([$root]);
+        }
     }
 
     /** @param list<TestSuite> $suites */
@@ -29,7 +41,9 @@ final class Selection
         // Iterating applies the project's own filters, such as excluded groups.
         foreach (end($suites) as $test) {
             if ($test instanceof TestSuite) {
-                $this->index([...$suites, $test]);
+                if ($this->isWanted(method_exists($test, 'name') ? $test->name() : $test->getName())) {
+                    $this->index([...$suites, $test]);
+                }
                 continue;
             }
             $name = Run::nameOf($test);
@@ -38,6 +52,14 @@ final class Selection
                 $this->dependent[$name] = $this->required[preg_replace('/::class$/', '', $dependency->getTarget())] = true;
             }
         }
+    }
+
+    private function isWanted(string $suite): bool
+    {
+        if (str_contains($suite, '::')) {
+            return $this->methods === null || isset($this->methods[$suite]);
+        }
+        return !class_exists($suite, false) || !in_array((new \ReflectionClass($suite))->getFileName(), $this->ignored, true);
     }
 
     /**

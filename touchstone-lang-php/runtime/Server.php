@@ -11,6 +11,9 @@ final class Server
     public static function offer(string $root, bool $isLast): ?array
     {
         self::preload();
+        State::survey($root);
+        // A collection touches every page, which a fork would then have to copy.
+        gc_collect_cycles();
         $files = array_values(array_filter(get_included_files(), fn (string $file): bool => str_starts_with($file, $root)));
         $connection = stream_socket_client('unix://' . getenv('TOUCHSTONE_SOCKET'));
         stream_set_timeout($connection, -1);

@@ -81,7 +81,7 @@ pub fn statements(root: &Path, spans: &[Span]) -> Result<Probed> {
             spans.iter().any(|span| span.overlaps(step.node))
         });
         let sites = add(&mut probed, &file, &nodes);
-        nodes.iter().for_each(|node| probed.count(&file, *node, sites[&node.id()]));
+        nodes.iter().for_each(|node| probed.statements.count(&file.path, *node, sites[&node.id()]));
     }
     Ok(probed)
 }

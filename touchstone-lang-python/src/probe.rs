@@ -87,7 +87,7 @@ pub fn statements(root: &Path, spans: &[Span]) -> Result<Probed> {
             spans.iter().any(|span| span.overlaps(step.node))
         });
         let sites = add(&mut probed, &file, &counted.iter().map(|(_, probe)| *probe).collect::<Vec<_>>());
-        counted.into_iter().for_each(|(node, probe)| probed.count(&file, node, sites[&probe.id()]));
+        counted.into_iter().for_each(|(node, probe)| probed.statements.count(&file.path, node, sites[&probe.id()]));
     }
     Ok(probed)
 }

@@ -214,3 +214,30 @@ fn callables_traits_frameworks_and_templates_keep_code_alive() {
     ])
     .finds(0, &[]);
 }
+
+#[test]
+fn a_commit_runs_the_tests_that_name_the_change_and_the_rest_only_before_it_blocks() {
+    let other =
+        |body: &str| test_class(&format!("function testOther() {{ touch(getenv('SCRATCH') . '/ran'); {body} }}"));
+    let other = |body| other(body).replace("CartTest", "OtherTest");
+    on_both_versions(ADD, ADD_TEST, |repo| {
+        repo.commit(&[("tests/OtherTest.php", &other("$this->assertTrue(true);"))]);
+        repo.stage(&[("src/Cart.php", &source(&ADD.replace("$a + $b", "$b + $a + 0")))])
+            .run("check --staged")
+            .finds(0, &[]);
+        assert!(!repo.outside("ran").exists());
+        repo.commit(&[("tests/OtherTest.php", &other("$this->assertSame(1, ('Shop\\C' . 'art')::one());"))]);
+        let grown = ADD.replacen('{', "{ public static function one(): int { return 1; }", 1);
+        repo.stage(&[("src/Cart.php", &source(&grown))]).run("check --staged").finds(0, &[]);
+    });
+}
+
+#[test]
+fn an_endless_recursion_is_a_timeout() {
+    let code = "final class Cart { static function down($n) { if ($n) { return self::down(0); } return 'end'; } }";
+    let tests = format!("function testDown() {{ $this->assertSame('end', Cart::down(1)); }} {IDLE}");
+    on_both_versions(code, &tests, |repo| {
+        let statuses = repo.run("mutate --base main").rows("mutants", "replacement status");
+        assert!(statuses.contains(&"true timeout".to_owned()), "{statuses:?}");
+    });
+}

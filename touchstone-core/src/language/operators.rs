@@ -1,5 +1,6 @@
 //! What the languages' mutation operators have in common.
 
+use super::{Language, Syntax, walk};
 use crate::Operator;
 
 const SWAPS: [(&str, Operator, &str); 35] = [
@@ -122,4 +123,23 @@ impl Choice<'_> {
 pub fn compares_length_with_zero(sides: [&str; 2], length_calls: &[&str]) -> bool {
     let is_length = |side: &str| side.split_once('(').is_some_and(|(name, _)| length_calls.contains(&name));
     (is_length(sides[0]) && sides[1] == "0") || (sides[0] == "0" && is_length(sides[1]))
+}
+
+/// Each mutant of a sample as `old -> new`, for a language's own tests.
+///
+/// # Panics
+///
+/// If the sample or one of its mutants does not parse.
+pub fn listing(language: &dyn Language, sample: &Syntax) -> Vec<String> {
+    let (operators, mut found) = (language.operators(), Vec::new());
+    assert!(sample.broken.is_empty(), "{}", sample.slice(0..sample.source.len()));
+    walk(sample.tree.root_node(), |step| {
+        let enter = !operators.is_inert(step, sample);
+        for edit in if enter { operators.edits(step, sample) } else { Vec::new() } {
+            assert!(language.parse(&sample.path, edit.apply(&sample.source).into()).broken.is_empty(), "{edit:?}");
+            found.push(format!("{} -> {}", sample.slice(edit.range.clone()), edit.plain.unwrap_or(edit.replacement)));
+        }
+        enter
+    });
+    found
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::Reach;
+use super::{Coverage, Node, Reach, Region};
 use crate::{Error, Result};
 
 /// A range of a file, and the text to put there.
@@ -63,6 +63,22 @@ fn write(path: &Path, content: &[u8], modified: SystemTime) -> std::io::Result<(
     std::os::unix::fs::FileExt::write_all_at(&file, content, 0)?;
     file.set_len(content.len() as u64)?;
     file.set_modified(modified)
+}
+
+/// What counts as a statement for coverage, each with the site that shows it to have run.
+#[derive(Default)]
+pub struct Statements(Vec<(String, Region, usize)>);
+
+impl Statements {
+    pub fn count(&mut self, path: &str, statement: Node<'_>, site: usize) {
+        self.0.push((path.to_owned(), Region::of_statement(statement), site));
+    }
+
+    pub fn coverage(&self, log: &ProbeLog) -> Coverage {
+        let mut coverage = Coverage::default();
+        self.0.iter().for_each(|(path, region, site)| coverage.add(path, *region, log.reach.contains_key(site)));
+        coverage
+    }
 }
 
 /// A probe's notes are lines of a kind, a number and a name:

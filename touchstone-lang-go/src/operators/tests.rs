@@ -1,22 +1,11 @@
-use touchstone_core::language::{MutationOperator, walk};
+use touchstone_core::language::operators::listing;
 
 use crate::Go;
-use crate::syntax::{parse, sample};
+use crate::syntax::sample;
 
 /// Each mutant of the code, as `old -> new`.
 fn mutants(code: &str) -> Vec<String> {
-    let file = sample(code);
-    assert!(file.broken.is_empty(), "{code}");
-    let mut found = Vec::new();
-    walk(file.tree.root_node(), |step| {
-        let enter = !Go.is_inert(step, &file);
-        for edit in if enter { Go.edits(step, &file) } else { Vec::new() } {
-            assert!(parse("a.go", edit.apply(&file.source).into()).broken.is_empty(), "{code}: {edit:?}");
-            found.push(format!("{} -> {}", file.slice(edit.range.clone()), edit.plain.unwrap_or(edit.replacement)));
-        }
-        enter
-    });
-    found
+    listing(&Go, &sample(code))
 }
 
 fn in_function(body: &str) -> Vec<String> {

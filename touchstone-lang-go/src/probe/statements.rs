@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use touchstone_core::language::{Coverage, Region, Span, Step, Syntax, folder_of, joined, walk};
+use touchstone_core::language::{Coverage, Span, Step, Syntax, folder_of, joined, walk};
 use touchstone_core::process::Processes;
 use touchstone_core::{Error, Result};
 
@@ -13,14 +13,14 @@ use super::{PROBE, folder_in, imports, probe_source};
 use crate::modules::Modules;
 use crate::syntax::nodes::{CHOICES, stands_alone};
 use crate::syntax::parse;
-use touchstone_core::language::probe::{ProbeLog, Splice, insertion, spliced};
+use touchstone_core::language::probe::{ProbeLog, Splice, Statements, insertion, spliced};
 
 pub struct Probed {
     /// For `go test -overlay`, which leaves the files on disk as tests expect them.
     pub overlay: PathBuf,
     log: PathBuf,
-    /// Site `n` stands before statement `n - 1`.
-    statements: Vec<(String, Region)>,
+    sites: usize,
+    statements: Statements,
 }
 
 impl Probed {
@@ -28,7 +28,8 @@ impl Probed {
         let mut probed = Self {
             overlay: processes.scratch_path("overlay.json"),
             log: ProbeLog::path_in(root),
-            statements: Vec::new(),
+            sites: 0,
+            statements: Statements::default(),
         };
         let _ = std::fs::remove_file(&probed.log);
         let (mut files, mut probes) = (BTreeMap::new(), Vec::new());
@@ -43,7 +44,7 @@ impl Probed {
                 probes.push(root.join(joined(&probe, "probe.go")));
             }
         }
-        files.extend(probes.into_iter().map(|path| (path, probe_source(probed.statements.len(), &probed.log))));
+        files.extend(probes.into_iter().map(|path| (path, probe_source(probed.sites, &probed.log))));
         let mut replacements = BTreeMap::new();
         for (path, text) in files {
             let stand_in = processes.scratch_path("probed.go");
@@ -64,8 +65,9 @@ impl Probed {
             }
             let is_else_if = step.kind == "if_statement" && step.parent_kind() == "if_statement";
             if is_else_if || is_statement(step) {
-                self.statements.push((file.path.clone(), Region::of_statement(node)));
-                let call = format!("{PROBE}.At({}); ", self.statements.len());
+                self.sites += 1;
+                self.statements.count(&file.path, node, self.sites);
+                let call = format!("{PROBE}.At({}); ", self.sites);
                 if is_else_if {
                     splices
                         .extend([insertion(node.start_byte(), format!("{{ {call}")), insertion(node.end_byte(), " }")]);
@@ -79,12 +81,7 @@ impl Probed {
     }
 
     pub fn coverage(&self) -> Coverage {
-        let reached = ProbeLog::read(&self.log, &Default::default()).reach;
-        let mut coverage = Coverage::default();
-        for (index, (path, region)) in self.statements.iter().enumerate() {
-            coverage.add(path, *region, reached.contains_key(&(index + 1)));
-        }
-        coverage
+        self.statements.coverage(&ProbeLog::read(&self.log, &Default::default()))
     }
 }
 

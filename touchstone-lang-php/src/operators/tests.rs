@@ -1,22 +1,11 @@
-use touchstone_core::language::{MutationOperator, walk};
+use touchstone_core::language::operators::listing;
 
 use crate::Php;
-use crate::syntax::{parse, sample};
+use crate::syntax::sample;
 
 /// Each mutant of a function with this body, as `old -> new`.
 fn mutants(body: &str) -> Vec<String> {
-    let file = sample(&format!("function f($a): ?int {{\n{body}\n}}"));
-    assert!(file.broken.is_empty(), "{body}");
-    let mut found = Vec::new();
-    walk(file.tree.root_node(), |step| {
-        let enter = !Php.is_inert(step, &file);
-        for edit in if enter { Php.edits(step, &file) } else { Vec::new() } {
-            assert!(parse("a.php", edit.apply(&file.source).into()).broken.is_empty(), "{body}: {edit:?}");
-            found.push(format!("{} -> {}", file.slice(edit.range.clone()), edit.plain.unwrap_or(edit.replacement)));
-        }
-        enter
-    });
-    found
+    listing(&Php, &sample(&format!("function f($a): ?int {{\n{body}\n}}")))
 }
 
 #[test]

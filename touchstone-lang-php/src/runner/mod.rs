@@ -1,6 +1,7 @@
 //! Finds and runs PHP tests, with PHPUnit. A suite is one project's tests.
 
 mod installation;
+mod mentions;
 mod project;
 
 use std::path::{Path, PathBuf};

@@ -13,7 +13,7 @@ use touchstone_core::language::{
 use touchstone_core::{Error, Result};
 
 use super::installation::{Installation, describe, php};
-use super::runtime_in;
+use super::{mentions, runtime_in};
 use crate::classify::{SETTINGS, by_path};
 use crate::{harness, probe};
 
@@ -128,10 +128,15 @@ impl Project for PhpProject<'_> {
 
     fn run(&self, run: &TestRun<'_>) -> Result<Ran> {
         let probed = probe::statements(run.root, run.cover)?;
-        let (installed, mut ran) = (self.install(&probed, run.root)?, Ran::default());
+        let installed = self.install(&probed, run.root)?;
+        let unrelated = if run.narrow { mentions::unrelated_tests(&self.site, &self.changed) } else { Vec::new() };
+        let ignored: Vec<_> = unrelated.iter().map(|path| run.root.join(path)).collect();
+        let mut ran = Ran { was_narrowed: !ignored.is_empty(), ..Ran::default() };
         for suite in run.suites {
             let outcome = match self.installations.contains_key(folder_of_suite(suite)) {
-                true => run_once(self, run, suite, |job| self.command(run.root, suite, json!({ "job": job })))?,
+                true => run_once(self, run, suite, |job| {
+                    self.command(run.root, suite, json!({ "job": job, "ignored": ignored }))
+                })?,
                 false => Outcome::without_tests(End::Finished),
             };
             ran.outcomes.insert(suite.clone(), outcome);

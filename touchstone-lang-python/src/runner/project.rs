@@ -181,6 +181,10 @@ impl Forks for PythonProject<'_> {
         probe::install(probed, root)
     }
 
+    fn collects_selections(&self) -> bool {
+        true
+    }
+
     fn vetted(&self, root: &Path, suite: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {
         let environment = &self.environments[folder_of_suite(suite)];
         if let End::Crashed(output) = &outcome.end {

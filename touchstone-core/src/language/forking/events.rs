@@ -17,6 +17,7 @@ struct Event {
     output: String,
     files: Vec<String>,
     digest: Option<u64>,
+    passed: bool,
 }
 
 pub struct Results {
@@ -31,6 +32,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     let _ = std::fs::remove_file(results);
     let mut outcome = Outcome { elapsed: process.elapsed, ..Outcome::without_tests(End::Finished) };
     let (mut loaded, mut uncollected, mut exceeded) = (Vec::new(), String::new(), process.exceeded);
+    let mut succeeded = process.status.success();
     let (mut is_running, mut was_unswappable, mut found_none) = (false, false, false);
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
         match (event.event.as_str(), outcome.tests.last_mut()) {
@@ -42,6 +44,8 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             ("uncollected", _) => uncollected += &format!("{}\n{}\n", event.name, event.output),
             ("loaded", _) => loaded = event.files,
             ("state", _) => outcome.state = event.digest,
+            // A fork ends itself with a signal, which is the quickest way.
+            ("left", _) => succeeded = event.passed,
             ("empty", _) => found_none = true,
             ("runaway", _) => exceeded = Some(Limit::Runaway),
             ("unswappable", _) => was_unswappable = true,
@@ -63,8 +67,8 @@ pub fn read(results: &Path, process: &Finished) -> Results {
         Some(limit) => End::Exceeded(limit),
         None if !uncollected.is_empty() => End::Crashed(uncollected),
         None if outcome.failed().next().is_some() => End::Finished,
-        None if outcome.tests.is_empty() && (process.status.success() || found_none) => End::Silent,
-        None if process.status.success() => End::Finished,
+        None if outcome.tests.is_empty() && (succeeded || found_none) => End::Silent,
+        None if succeeded => End::Finished,
         None => End::Crashed(process.text()),
     };
     Results { outcome, loaded, was_unswappable }

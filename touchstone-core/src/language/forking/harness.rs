@@ -144,6 +144,7 @@ impl Harness for Forking<'_> {
         if let (Switch::Mutant(index), Some([first, ..])) = (trial.switch, trial.tests)
             && !outcome.is_green()
             && warm.collected_anew
+            && self.project.collects_selections()
             && !self.stands_alone(&mut warm, trial, index, outcome.tests.last().map_or(first, |test| &test.name))?
         {
             outcome = self.run_in(&mut warm, trial, false)?.unwrap_or_else(lost);

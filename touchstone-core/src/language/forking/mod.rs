@@ -29,6 +29,11 @@ pub trait Forks: Sync {
 
     fn install(&self, probed: &Probed, root: &Path) -> Result<Installed>;
 
+    /// Whether the runner honours a job's `collects_selection`.
+    fn collects_selections(&self) -> bool {
+        false
+    }
+
     /// Turns what an unmutated run shows to be wrong with the set-up into an error.
     fn vetted(&self, root: &Path, suite: &str, results: Results) -> Result<Outcome>;
 }

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::Result;
-use crate::language::probe::{Overwrite, ProbeLog, Splice, spliced};
-use crate::language::{Coverage, Node, Region, Syntax};
+use crate::language::probe::{Overwrite, ProbeLog, Splice, Statements, spliced};
+use crate::language::{Coverage, Node, Syntax};
 
 #[derive(Default)]
 pub struct Probed {
     files: BTreeMap<String, Vec<u8>>,
     sites: usize,
-    /// What counts as a statement for coverage, with the site that shows it to have run.
-    regions: Vec<(String, Region, usize)>,
+    pub statements: Statements,
 }
 
 /// Probes that are in a copy until this is dropped.
@@ -45,10 +44,6 @@ impl Probed {
         sites
     }
 
-    pub fn count(&mut self, file: &Syntax, statement: Node<'_>, site: usize) {
-        self.regions.push((file.path.clone(), Region::of_statement(statement), site));
-    }
-
     pub fn install(&self, root: &Path, later: &str) -> Result<Installed> {
         let log = ProbeLog::path_in(root);
         let _ = std::fs::remove_file(&log);
@@ -61,9 +56,7 @@ impl Probed {
     }
 
     pub fn coverage(&self, installed: &Installed) -> Coverage {
-        let (log, mut coverage) = (installed.log(), Coverage::default());
-        self.regions.iter().for_each(|(path, region, site)| coverage.add(path, *region, log.reach.contains_key(site)));
-        coverage
+        self.statements.coverage(&installed.log())
     }
 }
 

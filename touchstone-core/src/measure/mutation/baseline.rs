@@ -33,13 +33,18 @@ impl Baseline {
         Self { tests, places, elapsed, startup, reach: trace.reach, backwards: None, skip, is_partial }
     }
 
-    /// A wide margin over what a selection took unmutated.
-    pub fn time_limit(&self, tests: Option<&[String]>) -> Duration {
+    /// What a selection took unmutated.
+    pub fn cost(&self, tests: Option<&[String]>) -> Duration {
         let cost = |name| self.places.get(name).map_or(Duration::ZERO, |&place| self.tests[place].1);
-        time_limit(tests.map_or(self.elapsed, |tests| self.startup + tests.iter().map(cost).sum::<Duration>()))
+        tests.map_or(self.elapsed, |tests| self.startup + tests.iter().map(cost).sum::<Duration>())
+    }
+
+    pub fn time_limit(&self, tests: Option<&[String]>) -> Duration {
+        time_limit(self.cost(tests))
     }
 }
 
+/// A wide margin.
 pub fn time_limit(unmutated: Duration) -> Duration {
     Duration::from_secs(4) + 5 * unmutated
 }

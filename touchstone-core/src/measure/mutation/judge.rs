@@ -83,16 +83,21 @@ impl<'a> Judge<'a> {
         for (suite, baseline, reach) in &reached {
             let likely: Vec<_> = likely.iter().filter(|k| k.suite == **suite).filter_map(|k| k.test.clone()).collect();
             let selections = selections(baseline, &reach.tests, &likely);
-            unconfirmed.extend((!selections.is_empty()).then_some((suite, reach)));
-            let whole = selections.is_empty().then_some(None);
+            // Confirming a survivor is likely to ask what these same tests leave behind.
+            let with_state = selections.len() == 1 && self.trials.harness.sees_state() && !reach.outside_tests;
+            let (whole, mut left) = (selections.is_empty().then_some(None), None);
             for tests in selections.iter().map(|tests| Some(tests.as_slice())).chain(whole) {
-                if let Attempt::Settled(verdict) = self.attempt(mutant, suite, tests, false, worker)? {
-                    return Ok(verdict);
+                match self.attempt(mutant, suite, tests, with_state, worker)? {
+                    Attempt::Settled(verdict) => return Ok(verdict),
+                    Attempt::Passed(state) => left = state,
+                    Attempt::Void => {}
                 }
             }
+            unconfirmed
+                .extend(selections.into_iter().next().map(|tests| (suite, reach, left.map(|left| (tests, left)))));
         }
-        for (suite, reach) in unconfirmed {
-            if let Some(verdict) = self.confirm(mutant, suite, reach, worker)? {
+        for (suite, reach, seen) in unconfirmed {
+            if let Some(verdict) = self.confirm(mutant, suite, reach, seen, worker)? {
                 return Ok(verdict);
             }
         }
@@ -103,7 +108,15 @@ impl<'a> Judge<'a> {
     }
 
     /// A test that never runs the mutant may still read what an earlier one left behind.
-    fn confirm(&self, mutant: usize, suite: &str, reach: &Reach, worker: &Worker) -> Result<Option<Verdict>, Stop> {
+    /// `seen` is a selection that has passed already, with the state that it left.
+    fn confirm(
+        &self,
+        mutant: usize,
+        suite: &str,
+        reach: &Reach,
+        seen: Option<(Vec<String>, u64)>,
+        worker: &Worker,
+    ) -> Result<Option<Verdict>, Stop> {
         let (bystanders, sees_state) = (&self.bystanders[suite], self.trials.harness.sees_state());
         let trace = |tests: Selection<'_>| self.trials.trace(suite, tests, worker);
         let tests = match reach.outside_tests {
@@ -112,7 +125,11 @@ impl<'a> Judge<'a> {
             false => bystanders.by_isolation(mutant, &reach.tests, worker.number, &trace)?,
         };
         if let Some(tests) = tests.as_deref() {
-            match self.attempt(mutant, suite, Some(tests), sees_state, worker)? {
+            let attempt = match seen.filter(|(passed, _)| passed == tests) {
+                Some((_, left)) => Attempt::Passed(Some(left)),
+                None => self.attempt(mutant, suite, Some(tests), sees_state, worker)?,
+            };
+            match attempt {
                 Attempt::Settled(verdict) => return Ok(Some(verdict)),
                 Attempt::Passed(_) if !sees_state => return Ok(None),
                 Attempt::Passed(left)
@@ -149,8 +166,8 @@ impl<'a> Judge<'a> {
                 outcome = run(limit)?;
             }
         }
-        let (tests, settled) =
-            (as_far_as_they_ran(tests, &outcome), |status| Ok(Attempt::Settled(Verdict::of(status))));
+        let (chosen, tests) = (tests, as_far_as_they_ran(tests, &outcome));
+        let settled = |status| Ok(Attempt::Settled(Verdict::of(status)));
         match &outcome.end {
             _ if outcome.is_green() => return Ok(Attempt::Passed(outcome.state)),
             End::Unbuildable(_) => return settled(MutantStatus::Unviable),
@@ -160,7 +177,7 @@ impl<'a> Judge<'a> {
                     ..Verdict::of(MutantStatus::Error)
                 }));
             }
-            _ if !trials.passes_unmutated(suite, tests, worker)? => return Ok(Attempt::Void),
+            _ if !trials.start_passes_unmutated(suite, tests, chosen, worker)? => return Ok(Attempt::Void),
             End::Exceeded(_) if outcome.failed().next().is_none() => return settled(MutantStatus::Timeout),
             _ => {}
         }

@@ -104,6 +104,21 @@ impl<'a> Trials<'a> {
         Ok(outcome.is_green())
     }
 
+    /// Whether `start`, the first part of `chosen`, passes. Where all of `chosen` costs little more, it is the control,
+    /// because it serves every mutant that it kills.
+    pub fn start_passes_unmutated(
+        &self,
+        suite: &str,
+        start: Selection<'_>,
+        chosen: Selection<'_>,
+        worker: &Worker,
+    ) -> Result<bool, Stop> {
+        let baseline = &self.baselines[suite];
+        let is_cheap = baseline.cost(chosen) <= 2 * baseline.cost(start);
+        Ok((is_cheap && self.passes_unmutated(suite, chosen, worker)?)
+            || self.passes_unmutated(suite, start, worker)?)
+    }
+
     /// What these tests leave in memory without any mutant.
     pub fn state_unmutated(&self, suite: &str, tests: &[String], worker: &Worker) -> Result<Option<u64>> {
         // Each worker's copy has another path, and paths are part of the state.
@@ -111,11 +126,11 @@ impl<'a> Trials<'a> {
         if let Some(&state) = locked(&self.states).get(&key) {
             return Ok(state);
         }
-        let state = self
-            .run(suite, Switch::Off, Some(tests), self.baselines[suite].time_limit(Some(tests)), true, worker)?
-            .state;
-        locked(&self.states).insert(key, state);
-        Ok(state)
+        let limit = self.baselines[suite].time_limit(Some(tests));
+        let outcome = self.run(suite, Switch::Off, Some(tests), limit, true, worker)?;
+        locked(&self.passes).extend(outcome.is_green().then(|| ((suite.to_owned(), tests.to_vec()), true)));
+        locked(&self.states).insert(key, outcome.state);
+        Ok(outcome.state)
     }
 
     pub fn require_green(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<(), Stop> {
