@@ -27,6 +27,12 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum HostName {
+    Claude,
+    Copilot,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the gates; by default on the working tree against the default branch
@@ -86,7 +92,13 @@ pub enum Command {
     /// Show the complexity of each function in the working tree
     Metrics { paths: Vec<PathBuf> },
     /// Opt this repository in to the gates
-    Init,
+    Init {
+        /// Also run the commit gates under plain `git commit`; a hook that is there keeps working
+        #[arg(long)]
+        git_hooks: bool,
+    },
+    /// Judge one tool call of an agent, whose payload is on standard input
+    Hook { host: HostName },
     /// Try the tools and the tests, and name the fix for what is missing
     Doctor,
     /// Print the JSON Schema of touchstone.toml or of a command's output

@@ -3,7 +3,7 @@
 mod arguments;
 mod progress;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -13,10 +13,11 @@ use serde::Serialize;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use touchstone::render::Text;
 use touchstone::{
-    Cancel, CheckRequest, CommitRequest, Error, MetricsRequest, RepoRequest, Result, VerifyRequest, WaiveRequest,
+    Cancel, CheckRequest, CommitRequest, Error, HookRequest, Host, InitRequest, MetricsRequest, RepoRequest, Result,
+    Touchstone, VerifyRequest, WaiveRequest,
 };
 
-use crate::arguments::{Cli, Command, Format};
+use crate::arguments::{Cli, Command, Format, HostName};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -57,10 +58,23 @@ fn run(Cli { repo, format, command }: Cli) -> Result<u8> {
             )
         }
         Command::Metrics { paths } => show(&gates.metrics(&MetricsRequest { repo, paths })?, format),
-        Command::Init => show(&gates.init(&RepoRequest { repo })?, format),
+        Command::Init { git_hooks } => show(&gates.init(&InitRequest { repo, git_hooks })?, format),
+        Command::Hook { host } => hook(gates, host),
         Command::Doctor => show(&gates.doctor(&RepoRequest { repo })?, format),
         Command::Schema { name } => print(&json(&touchstone::schema(&name)?)).map(|()| 0),
     }
+}
+
+fn hook(gates: Touchstone, host: HostName) -> Result<u8> {
+    let mut payload = Vec::new();
+    std::io::stdin().read_to_end(&mut payload).map_err(Error::file("standard input".as_ref()))?;
+    let host = match host {
+        HostName::Claude => Host::Claude,
+        HostName::Copilot => Host::Copilot,
+    };
+    let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(Into::into);
+    let request = HookRequest { host, payload, worktree: folder("TOUCHSTONE_WORKTREE"), home: folder("HOME") };
+    print(&Arc::new(gates).hook(request)).map(|()| 0)
 }
 
 /// Clap keeps a leading `--` for itself, and git needs it to tell a path from an option.

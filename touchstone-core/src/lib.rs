@@ -6,6 +6,7 @@ mod analysis;
 mod commands;
 mod error;
 mod gates;
+mod hooks;
 mod host;
 pub mod language;
 mod measure;
@@ -16,6 +17,7 @@ pub mod render;
 
 pub use commands::{Touchstone, schema, schema_names};
 pub use error::{Error, Result};
+pub use hooks::{HookRequest, Host};
 pub use host::process;
 pub use host::progress::{Cancel, Progress};
 pub use model::*;

@@ -3,15 +3,15 @@ use std::collections::BTreeSet;
 use super::Touchstone;
 use crate::analysis::selection::{Selector, exempting_pattern};
 use crate::host::git::Git;
-use crate::host::replace_file;
 use crate::host::tree::Tree;
+use crate::host::{git_hooks, replace_file};
 use crate::measure::scope::working_policy;
 use crate::policy::marker::{CRAP_MARKER, MUTATION_MARKER, Threshold};
-use crate::{Initialized, RepoRequest, Result, SkipReason};
+use crate::{InitRequest, Initialized, Result, SkipReason};
 
 impl Touchstone {
     /// Opts a repository in. A marker that exists is left as it is.
-    pub fn init(&self, request: &RepoRequest) -> Result<Initialized> {
+    pub fn init(&self, request: &InitRequest) -> Result<Initialized> {
         let git = Git::discover(&request.repo)?;
         let policy = working_policy(&git, &self.languages)?;
         let tree = Tree::open(&git, &git.snapshot(true)?)?;
@@ -37,6 +37,11 @@ impl Touchstone {
                 replace_file(&path, text.as_bytes())?;
                 done.created.push(marker.to_owned());
             }
+        }
+        if request.git_hooks {
+            let (hook, was_there) = git_hooks::install(&git)?;
+            let list = if was_there { &mut done.kept } else { &mut done.created };
+            list.push(hook.strip_prefix(&git.root).unwrap_or(&hook).display().to_string());
         }
         Ok(done)
     }

@@ -11,13 +11,17 @@ impl Touchstone {
         let git = Git::discover(&request.repo)?;
         let commit = git.require_commit(request.rev.as_deref().unwrap_or("HEAD"))?;
         let base = request.base.clone().map_or_else(|| default_base(&git, &self.languages), Ok)?;
-        let scope = Scope::branch(&git, &self.languages, &commit, &base)?;
+        self.verification(&git, &commit, &base, git.merge_base(&base, &commit)?)
+    }
+
+    pub(crate) fn verification(&self, git: &Git, commit: &str, base: &str, merge_base: String) -> Result<Verification> {
+        let scope = Scope::recorded(git, &self.languages, commit, merge_base)?;
         let recorded = |gate| {
-            let record = Records::of(&git).load(&scope.key(gate));
+            let record = Records::of(git).load(&scope.key(gate));
             RecordedGate { gate, verdict: record.map(|record| judge(record.report, &scope.waivers, false).verdict) }
         };
         let gates: Vec<_> = scope.policy.opted_in().into_iter().map(recorded).collect();
         let verified = gates.iter().all(|gate| gate.verdict.is_some_and(|verdict| verdict <= Verdict::Pass));
-        Ok(Verification { commit, base, verified, gates })
+        Ok(Verification { commit: commit.to_owned(), base: base.to_owned(), verified, gates })
     }
 }

@@ -27,6 +27,11 @@ impl Git {
         Self::locate(&mut Command::new("git"), folder)
     }
 
+    pub(super) fn at(root: &Path, git_dir: &Path, common_dir: &Path) -> Self {
+        let (root, common_dir, index) = (root.into(), common_dir.into(), git_dir.join("index"));
+        Self { root, prefix: String::new(), git_dir: git_dir.into(), common_dir, index }
+    }
+
     /// Another repository than the one that a surrounding hook's variables describe.
     pub fn other(folder: &Path) -> Result<Self> {
         Self::locate(&mut unlocated(), folder)
@@ -72,6 +77,12 @@ impl Git {
 
     pub fn commit_of(&self, rev: &str) -> Result<Option<String>> {
         self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{rev}^{{commit}}")])
+    }
+
+    pub fn commits_of(&self, revs: &[&str]) -> Result<Vec<Option<String>>> {
+        let asked: String = revs.iter().map(|rev| format!("{}^{{commit}}\n", rev.replace('\n', " "))).collect();
+        let answer = succeed(self.command().args(["cat-file", "--batch-check=%(objectname)"]), Some(asked.as_bytes()))?;
+        Ok(line(&answer).lines().map(|row| (!row.contains(' ')).then(|| row.to_owned())).collect())
     }
 
     pub fn require_commit(&self, rev: &str) -> Result<String> {
@@ -131,13 +142,7 @@ impl Git {
     /// The checkout that owns the repository, when this one is a linked worktree.
     pub fn main_checkout(&self) -> Option<Self> {
         let root = self.common_dir.parent().filter(|_| self.git_dir != self.common_dir)?;
-        self.common_dir.ends_with(".git").then(|| Self {
-            root: root.into(),
-            prefix: String::new(),
-            git_dir: self.common_dir.clone(),
-            common_dir: self.common_dir.clone(),
-            index: self.common_dir.join("index"),
-        })
+        self.common_dir.ends_with(".git").then(|| Self::at(root, &self.common_dir, &self.common_dir))
     }
 
     /// This worktree, then the main one if that is another.

@@ -1,12 +1,16 @@
 //! The edge: git, processes and storage. Nothing else in the core starts a program.
 
+pub mod checkout;
 pub mod copy;
+pub mod gh;
 pub mod git;
 pub mod git_commit;
+pub mod git_hooks;
 mod ignored;
 pub mod journal;
 pub mod process;
 pub mod progress;
+pub mod reads;
 mod reaper;
 pub mod records;
 pub mod server;

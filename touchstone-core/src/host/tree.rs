@@ -23,34 +23,40 @@ pub struct Tree {
     pub submodules: BTreeMap<String, String>,
     git: Git,
     blobs: Blobs,
+    is_whole: bool,
 }
 
 impl Tree {
     pub fn open(git: &Git, id: &str) -> Result<Self> {
-        Self::list(git, id, Blobs::default())
+        Self::list(git, id, Blobs::default(), true)
+    }
+
+    /// Only the files at the root, which takes the same time in a repository of any size.
+    pub fn top(git: &Git, id: &str) -> Result<Self> {
+        Self::list(git, id, Blobs::default(), false)
     }
 
     /// Another tree of the same repository, sharing what has been read.
     pub fn beside(&self, id: &str) -> Result<Self> {
-        Self::list(&self.git, id, self.blobs.clone())
+        Self::list(&self.git, id, self.blobs.clone(), self.is_whole)
     }
 
-    fn list(git: &Git, id: &str, blobs: Blobs) -> Result<Self> {
-        let listing = if id.is_empty() { Vec::new() } else { git.run(&["ls-tree", "-r", "-z", "--full-tree", id])? };
+    fn list(git: &Git, id: &str, blobs: Blobs, is_whole: bool) -> Result<Self> {
+        let options = if is_whole { "-rtz" } else { "-z" };
+        let listing = if id.is_empty() { Vec::new() } else { git.run(&["ls-tree", options, "--full-tree", id])? };
         let rows: Vec<String> = entries(&listing).collect();
         let (mut files, mut links, mut submodules) = (Vec::new(), Vec::new(), Vec::new());
         let mut measured = Vec::new();
         for row in &rows {
             let Some((entry, path)) = row.split_once('\t') else { continue };
+            measured.extend((path != WAIVERS_FILE && !path.contains('/')).then_some(row.as_str()));
             let list = match &entry[..6] {
+                "040000" => continue,
                 "120000" => &mut links,
                 "160000" => &mut submodules,
                 _ => &mut files,
             };
             list.push((path.to_owned(), entry.rsplit(' ').next().unwrap_or_default().to_owned()));
-            if path != WAIVERS_FILE {
-                measured.push(row.as_str());
-            }
         }
         Ok(Self {
             id: id.to_owned(),
@@ -60,6 +66,7 @@ impl Tree {
             submodules: submodules.into_iter().collect(),
             git: git.clone(),
             blobs,
+            is_whole,
         })
     }
 

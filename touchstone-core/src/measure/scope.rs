@@ -58,8 +58,23 @@ impl Scope {
         Self::new(git, languages, Kind::WorkingTree, &tree?, bases?)
     }
 
+    /// Enough of a branch to find its records, and not enough to measure it.
+    pub fn recorded(git: &Git, languages: &Languages, commit: &str, merge_base: String) -> Result<Self> {
+        Self::beside(Tree::top(git, "")?, git, languages, Kind::Branch, commit, vec![merge_base])
+    }
+
     pub fn new(git: &Git, languages: &Languages, kind: Kind, tree: &str, base_commits: Vec<String>) -> Result<Self> {
-        let empty = Tree::open(git, "")?;
+        Self::beside(Tree::open(git, "")?, git, languages, kind, tree, base_commits)
+    }
+
+    fn beside(
+        empty: Tree,
+        git: &Git,
+        languages: &Languages,
+        kind: Kind,
+        tree: &str,
+        base_commits: Vec<String>,
+    ) -> Result<Self> {
         let bases = || base_commits.iter().map(|commit| empty.beside(commit)).collect::<Result<Vec<_>>>();
         let (tree, bases) = rayon::join(|| empty.beside(tree), bases);
         let (tree, mut bases) = (tree?, bases?);
@@ -79,7 +94,8 @@ impl Scope {
         if kind == Kind::Branch
             && let Ok(before) = Policy::read(&names(languages), |file| text_in(&bases[0], file))
         {
-            (policy, looser) = loosening::restrain(&policy, &before, &waivers, &tree.paths());
+            let whole = Tree::open(git, if policy.exempt == before.exempt { "" } else { &tree.id })?;
+            (policy, looser) = loosening::restrain(&policy, &before, &waivers, &whole.paths());
         }
         Ok(Self { git: git.clone(), kind, tree, base_commits, bases, policy, waivers, looser })
     }

@@ -157,6 +157,7 @@ pub enum FindingKind {
     TestFailed,
     TestLeftOut,
     LooserPolicy,
+    Fanout,
     Unmeasured,
 }
 
@@ -176,8 +177,13 @@ impl FindingKind {
             Survived | Uncovered => "mutant",
             TestFailed | TestLeftOut => "test",
             LooserPolicy => "policy",
+            Fanout => "fanout",
             Unmeasured => "unmeasured",
         }
+    }
+
+    pub(crate) fn agent_may_waive(self) -> bool {
+        self == Self::Fanout
     }
 
     /// A red test or a failed measurement leaves the rest unknown, so accepting it would prove nothing.

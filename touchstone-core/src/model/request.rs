@@ -72,6 +72,14 @@ pub struct MetricsRequest {
     pub paths: Vec<PathBuf>,
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct InitRequest {
+    pub repo: PathBuf,
+    /// Also run the commit gates under plain `git commit`.
+    pub git_hooks: bool,
+}
+
 /// For the calls that need only a repository.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

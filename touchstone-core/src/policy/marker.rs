@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 
 pub const CRAP_MARKER: &str = ".crap-gated";
+pub const COMMENT_MARKER: &str = ".comment-gated";
 pub const MUTATION_MARKER: &str = ".mutation-gated";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

@@ -9,7 +9,7 @@ use ignore::gitignore::Gitignore;
 use serde::Serialize;
 
 use self::config::{CONFIG_FILE, Config, LanguageSettings};
-use self::marker::{CRAP_MARKER, MUTATION_MARKER, Marker, Threshold};
+use self::marker::{COMMENT_MARKER, CRAP_MARKER, MUTATION_MARKER, Marker, Threshold};
 use crate::language::line_at;
 use crate::{Error, Gate, Result};
 
@@ -61,6 +61,10 @@ impl Exemptions {
     pub fn cover(&self, path: &str) -> bool {
         self.0.iter().all(|patterns| patterns.matched_path_or_any_parents(path, false).is_ignore())
     }
+}
+
+pub fn is_policy_file(path: &str) -> bool {
+    [CRAP_MARKER, MUTATION_MARKER, COMMENT_MARKER, CONFIG_FILE, waivers::WAIVERS_FILE].contains(&path)
 }
 
 /// The text of a file that people edit.

@@ -1,0 +1,11 @@
+//! Each policy's rule and words, as pure functions.
+
+pub mod base_branch;
+pub mod comment;
+pub mod commit;
+pub mod generated;
+pub mod guide;
+pub mod person;
+pub mod pipe;
+pub mod pull_request;
+pub mod worktree;
