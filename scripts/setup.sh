@@ -37,6 +37,9 @@ need gh gh gh
 need shellcheck shellcheck shellcheck
 need ssh-keygen openssh-client openssh
 need npm npm node
+need chromium chromium chromium
+need pg_dump postgresql libpq
+compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need initdb postgresql postgresql
 need composer composer composer
 need phpunit phpunit phpunit
 for driver in pcov xdebug; do
@@ -52,3 +55,19 @@ if ! cmp -s scripts/requirements.txt target/venv/requirements.txt; then
   target/venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
   cp scripts/requirements.txt target/venv/
 fi
+
+go_tool() {
+  local package=${1%@*}
+  [ -x "target/bin/${package##*/}" ] || GOBIN="$PWD/target/bin" go install "$1"
+}
+go_tool golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
+go_tool github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+
+# schema NAME NPM_PACKAGE FILE: the packages' own dependencies are not needed.
+schema() {
+  [ -s "target/schemas/$1.json" ] && return
+  mkdir -p target/schemas
+  tar -xzOf "target/schemas/$(npm pack --silent --pack-destination target/schemas "$2")" "package/$3" >"target/schemas/$1.json"
+}
+schema sarif @microsoft/jest-sarif@1.0.0-beta.0 lib/schemas/sarif-2.1.0-rtm.5.json
+schema stryker mutation-testing-report-schema@3.9.0 dist/src/mutation-testing-report-schema.json

@@ -6,11 +6,19 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use touchstone::{CheckRequest, Gate};
 
-const EXIT_CODES: &str = "Exit codes: 0 pass, 1 findings, 2 set-up problem, 4 could not measure, 5 not verified.";
+const EXAMPLES: &str = "Examples:
+  touchstone check                       The working tree against the default branch
+  touchstone commit -am 'Add discounts'  The commit gates, then git commit
+  touchstone check --base main           Everything between this branch and its pull request
+  touchstone score --format markdown     The confidence block, from that run's records
+  touchstone mutate --id 3fa2c81d90be    One surviving mutant again
+  touchstone deliver --ticket 216        From a ticket to a pull request
 
-/// Dead code, CRAP and mutation gates for a change in a git repository.
+Exit codes: 0 pass, 1 findings, 2 set-up problem, 4 could not measure, 5 not verified.";
+
+/// Measures a change in a git repository, so that a team can trust a coding agent's work.
 #[derive(Parser)]
-#[command(name = "touchstone", version, after_help = EXIT_CODES)]
+#[command(name = "touchstone", version, after_help = EXAMPLES)]
 pub struct Cli {
     /// Run as if started in this folder
     #[arg(short = 'C', value_name = "REPO", default_value = ".", hide_default_value = true)]
@@ -25,6 +33,13 @@ pub struct Cli {
 pub enum Format {
     Text,
     Json,
+    Markdown,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// Stryker's report of the mutants
+    Stryker,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -39,12 +54,15 @@ pub enum Command {
     Check {
         #[command(flatten)]
         scope: Scope,
-        /// Run only this gate: deadcode, crap or mutation
+        /// Run only this gate: size, fanout, complexity, deadcode, types, cleanliness, crap, regression, tamper, behaviors, checks, realworld or mutation
         #[arg(long = "gate", value_name = "NAME", value_delimiter = ',')]
         gates: Vec<Gate>,
         /// Read coverage from a Go profile, coverage.py's JSON, Clover, Cobertura or LCOV instead of running tests
         #[arg(long, value_name = "FILE")]
         coverage: Option<PathBuf>,
+        /// Hold the branch to this plan, in JSON; `touchstone schema plan` describes it
+        #[arg(long, value_name = "FILE")]
+        plan: Option<PathBuf>,
     },
     /// Run the mutation gate
     Mutate {
@@ -59,6 +77,9 @@ pub enum Command {
         /// Build and test each mutant on its own, which is what defines a verdict
         #[arg(long)]
         slow: bool,
+        /// Run one part of the mutants; `merge` joins the parts' JSON reports
+        #[arg(long, value_name = "I/N", conflicts_with = "ids")]
+        shard: Option<String>,
     },
     /// Run the commit gates, then `git commit`
     Commit {
@@ -74,6 +95,28 @@ pub enum Command {
         #[arg(long, value_name = "REF")]
         base: Option<String>,
     },
+    /// Print the confidence block of HEAD, from the records of that exact tree; runs nothing
+    Score {
+        /// By default the default branch
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+    },
+    /// Print facts about the branch that tell a reviewer where to look; never blocks
+    Signals {
+        /// By default the default branch
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+    },
+    /// Join the JSON reports of `mutate --shard`
+    Merge {
+        #[arg(required = true)]
+        reports: Vec<PathBuf>,
+        /// Also write the result as one HTML page
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     /// Accept one finding, in touchstone-waivers.toml
     Waive {
         /// The id in the finding's brackets
@@ -125,13 +168,16 @@ pub struct Scope {
     /// Mutants to run at once; by default one per core
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
+    /// Also write the result as one HTML page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// Only these files and folders
     paths: Vec<PathBuf>,
 }
 
 impl Scope {
     pub fn request(self, repo: PathBuf) -> CheckRequest {
-        let Self { staged, base, all, fresh, jobs, paths } = self;
+        let Self { staged, base, all, fresh, jobs, paths, .. } = self;
         CheckRequest { repo, staged, base, all, fresh, jobs, paths, ..CheckRequest::default() }
     }
 }

@@ -1,68 +1,85 @@
 //! The `touchstone` command: arguments in, a result and an exit code out.
 
 mod arguments;
+mod output;
 mod progress;
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::Read;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anstream::{AutoStream, ColorChoice};
-use clap::Parser;
-use serde::Serialize;
+use clap::{CommandFactory, Parser};
+use serde::de::DeserializeOwned;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use touchstone::render::Text;
 use touchstone::{
-    Cancel, CheckRequest, CommitRequest, Error, HookRequest, Host, InitRequest, MetricsRequest, RepoRequest, Result,
-    Touchstone, VerifyRequest, WaiveRequest,
+    BranchRequest, Cancel, CheckRequest, CommitRequest, Error, HookRequest, Host, InitRequest, MergeRequest,
+    MetricsRequest, RepoRequest, Result, Touchstone, VerifyRequest, WaiveRequest,
 };
 
 use crate::arguments::{Cli, Command, Format, HostName};
+use crate::output::{json, print, show, show_error, show_report};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let format = cli.format;
-    ExitCode::from(run(cli).unwrap_or_else(|error| {
-        let _ = write!(std::io::stderr(), "{}", error.text(false));
-        if format == Format::Json {
-            let _ = print(&json(
-                &serde_json::json!({ "error": { "message": error.to_string(), "remedy": error.remedy() } }),
-            ));
-        }
-        error.exit_code()
-    }))
+    ExitCode::from(run(cli).unwrap_or_else(|error| show_error(&error, format)))
 }
 
 fn run(Cli { repo, format, command }: Cli) -> Result<u8> {
+    let gives_a_report = matches!(command, Command::Check { .. } | Command::Mutate { .. } | Command::Merge { .. });
+    if !gives_a_report && matches!(format, Format::Sarif | Format::Github | Format::Stryker) {
+        return Err(Error::setup("only `check`, `mutate` and `merge` have this format", "Use text, json or markdown."));
+    }
     let gates = touchstone::new().with_progress(Arc::new(progress::Bar::default())).with_cancel(cancel_on_signals());
     match command {
-        Command::Check { scope, gates: names, coverage } => {
-            show(&gates.check(&CheckRequest { gates: names, coverage, ..scope.request(repo) })?, format)
+        Command::Check { mut scope, gates: names, coverage, plan } => {
+            let (page, plan) = (scope.html.take(), plan.map(|file| read_json(&repo.join(file))).transpose()?);
+            let report = gates.check(&CheckRequest { gates: names, coverage, plan, ..scope.request(repo.clone()) })?;
+            show_report(&gates, &repo, &report, format, page.as_deref())
         }
-        Command::Mutate { scope, list, ids, slow } => {
-            show(&gates.mutate(&CheckRequest { list, ids, slow, ..scope.request(repo) })?, format)
+        Command::Mutate { mut scope, list, ids, slow, shard } => {
+            let page = scope.html.take();
+            let report = gates.mutate(&CheckRequest { list, ids, slow, shard, ..scope.request(repo.clone()) })?;
+            show_report(&gates, &repo, &report, format, page.as_deref())
+        }
+        Command::Merge { reports, html } => {
+            let reports = reports.iter().map(|file| read_json(&repo.join(file))).collect::<Result<_>>()?;
+            show_report(
+                &gates,
+                &repo,
+                &gates.merge(&MergeRequest { repo: repo.clone(), reports })?,
+                format,
+                html.as_deref(),
+            )
         }
         Command::Commit { args } => show(&gates.commit(&CommitRequest { repo, args: with_separator(args) })?, format),
         Command::Verify { rev, base } => show(&gates.verify(&VerifyRequest { repo, rev, base })?, format),
+        Command::Score { base } => show(&gates.score(&BranchRequest { repo, base })?, format),
+        Command::Signals { base } => show(&gates.signals(&BranchRequest { repo, base })?, format),
         Command::Waive { id, reason, propose, revoke } => {
-            let (is_revoked, id) = (revoke.is_some(), id.or(revoke).unwrap_or_default());
-            show(
-                &gates.waive(&WaiveRequest {
-                    repo,
-                    id,
-                    reason: reason.unwrap_or_default(),
-                    propose,
-                    revoke: is_revoked,
-                })?,
-                format,
-            )
+            let (reason, revoke, id) =
+                (reason.unwrap_or_default(), revoke.is_some(), id.or(revoke).unwrap_or_default());
+            show(&gates.waive(&WaiveRequest { repo, id, reason, propose, revoke })?, format)
         }
         Command::Metrics { paths } => show(&gates.metrics(&MetricsRequest { repo, paths })?, format),
         Command::Init { git_hooks } => show(&gates.init(&InitRequest { repo, git_hooks })?, format),
         Command::Hook { host } => hook(gates, host),
         Command::Doctor => show(&gates.doctor(&RepoRequest { repo })?, format),
         Command::Schema { name } => print(&json(&touchstone::schema(&name)?)).map(|()| 0),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "touchstone", &mut script);
+            print(&String::from_utf8_lossy(&script)).map(|()| 0)
+        }
     }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = std::fs::read_to_string(path).map_err(Error::file(path))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+        Error::setup(format!("{}: {cause}", path.display()), "`touchstone schema` describes plans and reports.")
+    })
 }
 
 fn hook(gates: Touchstone, host: HostName) -> Result<u8> {
@@ -94,23 +111,4 @@ fn cancel_on_signals() -> Cancel {
         let _ = signal_hook::flag::register(signal, cancel.0.clone());
     }
     cancel
-}
-
-fn show(result: &(impl Text + Serialize), format: Format) -> Result<u8> {
-    let colour = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
-    print(&if format == Format::Json { json(result) } else { result.text(colour) })?;
-    Ok(result.exit_code())
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("results are plain data") + "\n"
-}
-
-/// A reader that has gone away changes no exit code.
-fn print(text: &str) -> Result<()> {
-    let mut out = std::io::stdout();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::file("standard output".as_ref())(cause)),
-        _ => Ok(()),
-    }
 }

@@ -1,5 +1,6 @@
 //! Go for Touchstone.
 
+mod assertions;
 mod classify;
 mod complexity;
 mod coverage;
@@ -15,7 +16,8 @@ use std::sync::Arc;
 
 use touchstone_core::SkipReason;
 use touchstone_core::language::{
-    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner,
+    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner, TestSyntax,
+    Toolbox,
 };
 
 pub struct Go;
@@ -55,5 +57,13 @@ impl Language for Go {
 
     fn runner(&self) -> &dyn TestRunner {
         self
+    }
+
+    fn test_syntax(&self) -> Option<&dyn TestSyntax> {
+        Some(self)
+    }
+
+    fn toolbox(&self) -> Option<&dyn Toolbox> {
+        Some(self)
     }
 }

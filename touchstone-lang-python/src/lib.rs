@@ -1,5 +1,6 @@
 //! Python for Touchstone.
 
+mod assertions;
 mod classify;
 mod complexity;
 mod coverage;
@@ -14,7 +15,8 @@ use std::sync::Arc;
 
 use touchstone_core::SkipReason;
 use touchstone_core::language::{
-    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner,
+    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner, TestSyntax,
+    Toolbox,
 };
 
 pub struct Python;
@@ -54,5 +56,13 @@ impl Language for Python {
 
     fn runner(&self) -> &dyn TestRunner {
         self
+    }
+
+    fn test_syntax(&self) -> Option<&dyn TestSyntax> {
+        Some(self)
+    }
+
+    fn toolbox(&self) -> Option<&dyn Toolbox> {
+        Some(self)
     }
 }

@@ -80,7 +80,7 @@ fn scripts() -> impl Strategy<Value = String> {
 #[test]
 fn the_hook_refuses_exactly_the_commands_in_which_bash_makes_a_guarded_call() {
     let repo = cloned(&MARKERS);
-    let record = r#"case "$*" in commit | 'commit -m x' | *' a=b commit' | *:main | 'pr new' | *--body*) : >"$SCRATCH/called" ;; esac"#;
+    let record = r#"case "$*" in commit | 'commit -m x' | '-C '*' commit' | 'push '*:main | 'pr new' | 'pr create --body'*) : >"$SCRATCH/called" ;; esac"#;
     ["git", "gh"].iter().for_each(|program| repo.script(&format!("../recording/{program}"), record));
     let cases = std::env::var("PROPTEST_CASES").map_or(300, |cases| cases.parse().unwrap());
     let config = Config { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() };

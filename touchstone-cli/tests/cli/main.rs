@@ -1,5 +1,7 @@
 //! The command, against real repositories and the real go.
 
+mod battery;
+mod behaviors;
 mod commit;
 mod complexity;
 mod coverage;
@@ -15,6 +17,7 @@ mod hook_property;
 mod hooked;
 mod mutation;
 mod mutation_hazards;
+mod outside_tools;
 mod parsing;
 mod php;
 mod policy;
@@ -23,3 +26,6 @@ mod python_deadcode;
 mod python_mutation;
 mod records;
 mod repo;
+mod reports;
+mod scorecard;
+mod tamper;

@@ -3,7 +3,10 @@
 pub mod change;
 pub mod complexity;
 pub mod coverage;
-mod matching;
+pub mod diagnostics;
+pub mod matching;
 pub mod outline;
+pub mod paths;
 pub mod reach;
 pub mod selection;
+pub mod suite;

@@ -42,7 +42,11 @@ pub struct Selector<'a> {
 
 impl Selector<'_> {
     pub fn wants(&self, path: &str) -> bool {
-        !self.exempt.cover(path) && (self.paths.is_empty() || self.paths.iter().any(|p| within(p, path).is_some()))
+        !self.exempt.cover(path) && self.is_asked(path)
+    }
+
+    pub fn is_asked(&self, path: &str) -> bool {
+        self.paths.is_empty() || self.paths.iter().any(|asked| within(asked, path).is_some())
     }
 
     pub fn classify(&self, path: &str) -> Option<(usize, FileClass)> {
@@ -100,7 +104,7 @@ impl Selector<'_> {
     }
 }
 
-fn differing<'t>(tree: &'t Tree, other: &Tree) -> Vec<&'t str> {
+pub fn differing<'t>(tree: &'t Tree, other: &Tree) -> Vec<&'t str> {
     let differs = tree.files.iter().filter(|(path, blob)| other.files.get(*path) != Some(blob));
     differs.map(|(path, _)| path.as_str()).collect()
 }
@@ -125,7 +129,7 @@ fn foreign(tree: &Tree, base: &Tree, path: &str) -> Result<Option<SkipReason>> {
     Ok(generated?.or(Some(SkipReason::UnsupportedLanguage)))
 }
 
-fn is_foreign_source(path: &str) -> bool {
+pub fn is_foreign_source(path: &str) -> bool {
     let is_source = |(_, extension)| SOURCE_EXTENSIONS.split_whitespace().any(|known| known == extension);
     path.rsplit_once('.').is_some_and(is_source) && folder_named(path, &FIXTURE_FOLDERS).is_none()
 }

@@ -46,7 +46,7 @@ impl Touchstone {
     fn try_languages(&self, scope: &Scope, checks: &mut Vec<DoctorCheck>) -> Result<()> {
         let subject = Subject::new(scope, &self.languages, &[], self.progress.as_ref())?;
         let processes = Processes::new(self.cancel.clone())?;
-        let lab = Lab::new(&subject, &processes);
+        let lab = Lab::new(&subject, &processes, true);
         if subject.shares.is_empty() {
             let names: Vec<_> = self.languages.iter().map(|language| language.name()).collect();
             let remedy = format!("Touchstone measures: {}.", names.join(", "));

@@ -4,8 +4,12 @@ mod check;
 mod commit;
 mod doctor;
 mod init;
+mod merge;
 mod metrics;
+mod pages;
 pub(crate) mod schema;
+mod score;
+mod signals;
 mod verify;
 mod waive;
 

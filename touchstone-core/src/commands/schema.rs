@@ -6,8 +6,11 @@ use crate::{Error, Result, pipeline};
 
 type Generator = fn() -> Schema;
 
-const SCHEMAS: [(&str, Generator); 10] = [
+const SCHEMAS: [(&str, Generator); 13] = [
     ("config", read::<Config>),
+    ("plan", read::<crate::Plan>),
+    ("score", written::<crate::Scorecard>),
+    ("signals", written::<crate::Signals>),
     ("report", written::<crate::Report>),
     ("commit", written::<crate::Committed>),
     ("verify", written::<crate::Verification>),
@@ -25,6 +28,7 @@ const SCHEMAS: [(&str, Generator); 10] = [
 struct Requests {
     check: crate::CheckRequest,
     verify: crate::VerifyRequest,
+    branch: crate::BranchRequest,
     waive: crate::WaiveRequest,
     metrics: crate::MetricsRequest,
     start: pipeline::StartRequest,
@@ -37,6 +41,8 @@ struct Responses {
     report: crate::Report,
     verification: crate::Verification,
     waived: crate::Waived,
+    scorecard: crate::Scorecard,
+    signals: crate::Signals,
     metrics: crate::Metrics,
     start: pipeline::Start,
     base_policy: pipeline::BasePolicy,

@@ -4,7 +4,8 @@ use crate::host::git::Git;
 use crate::host::records::Records;
 use crate::host::replace_file;
 use crate::language::FileClass;
-use crate::measure::scope::working_text;
+use crate::measure::scope::{default_base, working_text};
+use crate::model::ON_BRANCH;
 use crate::policy::waivers::{WAIVERS_FILE, Waivers};
 use crate::{Error, Result, WaiveRequest, Waived, Waiver};
 
@@ -24,7 +25,15 @@ impl Touchstone {
             }
             _ => new_waiver(request, &records, existing)?,
         };
-        let lapsed = waivers.entries.iter().filter(|other| other.id != id && self.has_lapsed(&git, other));
+        let merged = default_base(&git, &self.languages)
+            .and_then(|base| git.ask(&["cat-file", "blob", &format!("{base}:{WAIVERS_FILE}")]));
+        let merged = merged.ok().flatten().and_then(|text| Waivers::parse(text).ok()).unwrap_or_default();
+        let is_spent = |old: &Waiver| {
+            old.code.as_ref().is_some_and(|code| code.starts_with(ON_BRANCH))
+                && merged.entries.iter().any(|other| other.id == old.id)
+        };
+        let lapsed =
+            waivers.entries.iter().filter(|other| other.id != id && (self.has_lapsed(&git, other) || is_spent(other)));
         let pruned: Vec<String> = lapsed.map(|other| other.id.clone()).collect();
         let text = waivers.edited(&[&pruned[..], &[id.to_owned()]].concat(), (!request.revoke).then_some(&waiver))?;
         replace_file(&git.root.join(WAIVERS_FILE), text.as_bytes())?;
@@ -35,7 +44,10 @@ impl Touchstone {
     fn has_lapsed(&self, git: &Git, waiver: &Waiver) -> bool {
         let language =
             self.languages.iter().find(|language| language.classify(&waiver.path) == Some(FileClass::Source));
-        let (Some(language), Some(code)) = (language, &waiver.code) else { return false };
+        let (Some(language), Some(code)) = (language, waiver.code.as_ref().filter(|code| !code.starts_with(ON_BRANCH)))
+        else {
+            return false;
+        };
         let holds_it = |source: Vec<u8>| {
             let outline = Outline::new(language.as_ref(), &waiver.path, source.into(), false);
             !outline.broken.is_empty() || outline.parts.iter().any(|part| part.code == *code)

@@ -1,8 +1,16 @@
 //! Each gate's rule, as pure functions from evidence to findings.
 
+pub mod behaviors;
+pub mod checks;
+pub mod complexity;
 pub mod crap;
 pub mod deadcode;
+pub mod fanout;
 pub mod mutation;
+pub mod score;
+pub mod size;
+pub mod tamper;
+pub mod types;
 
 use crate::policy::waivers::Waivers;
 use crate::{Finding, FindingKind, GateReport, Verdict};
@@ -21,6 +29,12 @@ pub fn judge(mut report: GateReport, waivers: &Waivers, is_commit: bool) -> Gate
     };
     report.verdict = report.findings.iter().map(verdict_of).fold(report.verdict, Verdict::max);
     report
+}
+
+/// What follows the first line of `message` is its evidence.
+pub fn unmeasured(message: &str, remedy: &str) -> Finding {
+    let (summary, output) = message.split_once('\n').unwrap_or((message, ""));
+    Finding::new(FindingKind::Unmeasured, "", "", summary).saying(summary, remedy).showing(output)
 }
 
 pub fn unparsed(path: &str, line: u32, source: &[u8]) -> Finding {

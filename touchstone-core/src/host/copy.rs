@@ -101,6 +101,21 @@ impl PrivateCopy {
             .map_err(Error::file(&link))
     }
 
+    /// The files that differ from the tree, and the new ones that git would not ignore.
+    pub fn disturbed(&self) -> Result<Vec<String>> {
+        let options = [
+            "ls-files",
+            "-z",
+            "--modified",
+            "--others",
+            "--exclude-standard",
+            "--exclude=node_modules",
+            "--deduplicate",
+        ];
+        let listing = succeed(in_copy(&self.git, &self.root).args(options), None)?;
+        Ok(super::git::entries(&listing).collect())
+    }
+
     /// The file system's own clock, which runs behind the system's.
     pub fn now(&self) -> Result<SystemTime> {
         let stamp = self.slot.join("stamp");

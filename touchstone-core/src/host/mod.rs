@@ -2,6 +2,8 @@
 
 pub mod checkout;
 pub mod copy;
+pub mod database;
+pub mod diff;
 pub mod gh;
 pub mod git;
 pub mod git_commit;

@@ -80,7 +80,7 @@ impl Finished {
 
 /// The processes and the scratch folder of one call.
 pub struct Processes {
-    pub(super) cancel: Cancel,
+    pub(crate) cancel: Cancel,
     scratch: PathBuf,
     reaper: Mutex<Reaper>,
     names: AtomicUsize,

@@ -21,6 +21,8 @@ pub struct Record {
     pub toolchain: String,
     /// False when the result may owe something to the moment, such as a test that was red or skipped.
     pub repeatable: bool,
+    #[serde(default)]
+    pub seconds: f64,
     pub report: GateReport,
 }
 

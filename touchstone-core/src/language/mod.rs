@@ -1,5 +1,6 @@
 //! What a language supplies. It says what a node means; the core counts, walks and schedules.
 
+mod assertions;
 mod complexity;
 mod coverage;
 pub mod forking;
@@ -11,15 +12,18 @@ mod reachability;
 mod syntax;
 mod testing;
 pub mod text;
+mod tools;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use assertions::*;
 pub use complexity::*;
 pub use coverage::*;
 pub use mutation::*;
 pub use reachability::*;
 pub use syntax::*;
 pub use testing::*;
+pub use tools::*;
 
 use crate::Result;
 pub use crate::analysis::coverage::{LineHits, by_path as coverage_by_path};
@@ -42,6 +46,15 @@ pub trait Language: Send + Sync {
     fn reachability(&self) -> &dyn Reachability;
     fn operators(&self) -> &dyn MutationOperator;
     fn runner(&self) -> &dyn TestRunner;
+
+    /// Without it, `tamper` and `behaviors` pass over this language's tests.
+    fn test_syntax(&self) -> Option<&dyn TestSyntax> {
+        None
+    }
+
+    fn toolbox(&self) -> Option<&dyn Toolbox> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use crate::{CrapStatus, Error, FunctionScore, Gate, GateReport, Result, Verdict}
 
 pub fn measure(lab: &Lab<'_>, imported: Option<&Coverage>) -> Result<GateReport> {
     let mut report = GateReport::new(Gate::Crap, Verdict::NotApplicable, "no function changed");
-    for (index, share) in lab.subject.shares.iter().enumerate() {
+    for (index, share) in lab.subject.shares.iter().enumerate().filter(|(_, share)| share.is_measured()) {
         let unparsed = share.unparsed()?;
         if !unparsed.is_empty() {
             report.findings.extend(unparsed);

@@ -96,10 +96,11 @@ impl<'a> Search<'a> {
     fn affected(&mut self, findings: &mut Vec<Finding>) -> Result<Vec<Id>> {
         let (now, before) = (&mut self.now, &mut self.before[0]);
         let touched = Vec::from_iter(self.share.files[0].touched.iter().chain(&self.share.files[0].naming).cloned());
-        let (loaded, unparsed) = rayon::join(
-            || rayon::join(|| now.load_paths(&touched), || before.load_paths(&touched)),
-            || self.share.unparsed(),
-        );
+        let mut loaded = (Ok(()), Ok(()));
+        let unparsed = rayon::in_place_scope(|pool| {
+            pool.spawn(|_| loaded = rayon::join(|| now.load_paths(&touched), || before.load_paths(&touched)));
+            self.share.unparsed()
+        });
         loaded.0.and(loaded.1)?;
         findings.extend(unparsed?);
         let mut ids = Vec::new();

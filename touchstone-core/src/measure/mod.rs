@@ -1,9 +1,20 @@
 //! Gathers each gate's evidence, and hands it to the gate's rule.
 
-pub mod crap;
+pub mod battery;
+mod behaviors;
+pub mod commands;
+mod crap;
 pub mod deadcode;
+mod endings;
 pub mod mutation;
+pub mod reading;
+mod realworld;
 pub mod scope;
+pub mod signals;
 pub mod subject;
+pub mod suites;
+mod tamper;
 pub mod testbed;
 mod triage;
+mod types;
+pub mod workshop;

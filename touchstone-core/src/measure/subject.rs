@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use super::scope::{Kind, Scope};
 use crate::analysis::change::Change;
-use crate::analysis::selection::{LanguageFiles, Selector, exempting_pattern};
-use crate::language::{Language, LanguageSettings};
+use crate::analysis::paths::is_data;
+use crate::analysis::selection::{LanguageFiles, Selector, differing, exempting_pattern};
+use crate::host::diff::{self, FileDiff};
+use crate::language::{FileClass, Language, LanguageSettings};
 use crate::policy::marker::CRAP_MARKER;
 use crate::{Error, Finding, NotMeasured, Progress, Result, SkipReason, gates};
 
@@ -17,6 +19,7 @@ pub struct Subject<'a> {
     /// Only the languages in which something changed.
     pub shares: Vec<Share<'a>>,
     pub not_measured: Vec<NotMeasured>,
+    diff: OnceLock<Result<Vec<FileDiff>>>,
 }
 
 /// One language's share of the change.
@@ -50,7 +53,53 @@ impl<'a> Subject<'a> {
                 shares.push(Share { language, settings, touched, scope, files, changes: OnceLock::new() });
             }
         }
-        Ok(Self { scope, selector, progress, shares, not_measured })
+        Ok(Self { scope, selector, progress, shares, not_measured, diff: OnceLock::new() })
+    }
+
+    /// Adds what tests may notice although no gate measures it: exempt code, and data.
+    pub fn widen(&mut self) {
+        let (scope, languages) = (self.scope, self.selector.languages);
+        let mut changed = [differing(&scope.tree, &scope.bases[0]), differing(&scope.bases[0], &scope.tree)].concat();
+        changed.retain(|path| self.selector.is_asked(path));
+        for (index, language) in languages.iter().enumerate() {
+            let is_noticed = |path: &&&str| match self.selector.classify(path) {
+                Some((owner, class)) => owner == index && class != FileClass::Residue,
+                None => is_data(path, languages),
+            };
+            let touched: BTreeSet<String> = changed.iter().filter(is_noticed).map(|path| (*path).to_owned()).collect();
+            let has_tests =
+                || {
+                    scope.tree.files.keys().any(|path| {
+                        language.classify(path) == Some(FileClass::Test) && !self.selector.exempt.cover(path)
+                    }) || touched.iter().any(|path| language.classify(path) == Some(FileClass::Test))
+                };
+            match self.shares.iter_mut().find(|share| share.language.name() == language.name()) {
+                Some(share) => share.touched = touched.into_iter().collect(),
+                None if !touched.is_empty() && has_tests() => {
+                    let (language, files) =
+                        (language.as_ref(), scope.bases.iter().map(|_| LanguageFiles::default()).collect());
+                    let (settings, touched) = (scope.policy.settings(language.name()), touched.into_iter().collect());
+                    self.shares.push(Share { language, settings, touched, scope, files, changes: OnceLock::new() });
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Every file that differs from the first base, exempt or not.
+    pub fn diff(&self) -> Result<&[FileDiff]> {
+        let read = || {
+            Ok(diff::files(&self.scope.git, &self.scope.bases[0], &self.scope.tree)?
+                .into_iter()
+                .filter(|file| self.selector.is_asked(&file.path))
+                .collect())
+        };
+        self.diff.get_or_init(read).as_deref().map_err(Clone::clone)
+    }
+
+    pub fn added_lines(&self, file: &FileDiff) -> Result<Vec<(u32, String)>> {
+        let old = self.scope.bases[0].source(file.old_path.as_deref().unwrap_or(&file.path))?;
+        Ok(diff::added_lines(&old, &self.scope.tree.source(&file.path)?))
     }
 
     /// An opted-in repository must not look gated while its source changes unmeasured.
@@ -77,6 +126,7 @@ fn common<'s, T: Ord + Clone + 's>(sets: impl Iterator<Item = &'s BTreeSet<T>>) 
 
 impl Share<'_> {
     /// Against each base. The first holds only what differs from all of them.
+    /// Never ask from one of rayon's threads: it might wait for work that needs that thread.
     pub fn changes(&self) -> Result<&[Change]> {
         let compare = || {
             let pairs = self.files.iter().zip(&self.scope.bases);
@@ -88,6 +138,11 @@ impl Share<'_> {
             Ok(changes)
         };
         self.changes.get_or_init(compare).as_deref().map_err(Clone::clone)
+    }
+
+    /// False where only exempt code or data changed.
+    pub fn is_measured(&self) -> bool {
+        !self.files[0].touched.is_empty()
     }
 
     pub fn change(&self) -> Result<&Change> {

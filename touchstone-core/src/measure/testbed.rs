@@ -1,5 +1,6 @@
 //! One language's tests, in the private copy.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
@@ -20,6 +21,9 @@ pub struct Lab<'a> {
     pristine: AtomicBool,
     projects: Vec<OnceLock<Result<Box<dyn Project + 'a>>>>,
     triages: Vec<Mutex<Triage>>,
+    /// A gate needs every test that might load the change, so a narrower run would only be an extra one.
+    runs_whole: bool,
+    toolchain: OnceLock<Result<String>>,
 }
 
 pub struct Testbed<'l, 'a> {
@@ -31,12 +35,24 @@ pub struct Testbed<'l, 'a> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(subject: &'a Subject<'a>, processes: &'a Processes) -> Self {
+    pub fn new(subject: &'a Subject<'a>, processes: &'a Processes, runs_whole: bool) -> Self {
         let (projects, triages) = subject.shares.iter().map(|_| Default::default()).unzip();
-        Self { subject, processes, copy: OnceLock::new(), pristine: false.into(), projects, triages }
+        Self {
+            subject,
+            processes,
+            copy: OnceLock::new(),
+            pristine: false.into(),
+            projects,
+            triages,
+            runs_whole,
+            toolchain: OnceLock::new(),
+        }
     }
 
-    fn site(&self, share: &'a Share<'a>, tree: &'a Tree, root: &std::path::Path) -> Site<'a> {
+    fn site<'t>(&self, share: &'a Share<'a>, tree: &'t Tree, root: &std::path::Path) -> Site<'t>
+    where
+        'a: 't,
+    {
         let checkouts = self.subject.scope.git.checkouts().into_iter().map(|git| git.root).collect();
         Site { root: root.to_owned(), checkouts, files: tree, settings: share.settings, processes: self.processes }
     }
@@ -47,7 +63,8 @@ impl<'a> Lab<'a> {
     }
 
     pub fn toolchain(&self) -> Result<String> {
-        Ok(self.subject.shares.iter().map(|share| self.toolchain_of(share)).collect::<Result<Vec<_>>>()?.join("; "))
+        let each = || self.subject.shares.iter().map(|share| self.toolchain_of(share)).collect::<Result<Vec<_>>>();
+        self.toolchain.get_or_init(|| Ok(each()?.join("; "))).clone()
     }
 
     pub fn testbed(&self, index: usize) -> Result<Testbed<'_, 'a>> {
@@ -94,7 +111,7 @@ impl<'a> Testbed<'_, 'a> {
     }
 
     /// Runs those of `suites` that a base has, and those that it alone has. It borrows the copy, where the compiler's cache is warm.
-    pub fn run_on(&self, base: &'a Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[Span]) -> Result<Ran> {
+    pub fn run_on(&self, base: &Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[Span]) -> Result<Ran> {
         self.lab.pristine.store(false, Relaxed);
         self.copy.update(base, self.lab.subject.selector.languages)?;
         let site = self.lab.site(self.share, base, &self.copy.root);
@@ -121,9 +138,25 @@ impl<'a> Testbed<'_, 'a> {
         project.run(&TestRun { root: &self.copy.root, suites, skip, cover, narrow, trial_limit: None, worker })
     }
 
+    /// The outcomes of all the tests that might load the change, from the run of an earlier gate if there was one.
+    pub fn whole_run(&self) -> Result<Option<BTreeMap<String, Outcome>>> {
+        let known = self.triage().whole_run.clone();
+        known.map_or_else(|| Ok(self.run_to_green(&[], false)?.map(|ran| ran.outcomes)), |outcomes| Ok(Some(outcomes)))
+    }
+
     /// Runs the suites that load the change until they are green without the tests that are left out.
     /// `None` when the change broke a test; the triage has the findings.
-    pub fn run_to_green(&self, cover: &[Span], mut narrow: bool) -> Result<Option<Ran>> {
+    pub fn run_to_green(&self, cover: &[Span], narrow: bool) -> Result<Option<Ran>> {
+        let ran = self.settle(cover, narrow && !self.lab.runs_whole)?;
+        if let Some(whole) =
+            ran.as_ref().filter(|ran| !ran.was_narrowed && ran.outcomes.values().all(Outcome::is_green))
+        {
+            self.triage().whole_run = Some(whole.outcomes.clone());
+        }
+        Ok(ran)
+    }
+
+    fn settle(&self, cover: &[Span], mut narrow: bool) -> Result<Option<Ran>> {
         let (suites, mut suspect) = (self.project.suites(), TestSets::new());
         while !self.triage().change_broke_tests {
             let ran = self.run(&suites, cover, narrow)?;

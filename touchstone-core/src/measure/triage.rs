@@ -14,6 +14,8 @@ pub struct Triage {
     pub left_out: TestSets,
     pub findings: Vec<Finding>,
     pub change_broke_tests: bool,
+    /// A green run of every test that might load the change.
+    pub whole_run: Option<BTreeMap<String, Outcome>>,
 }
 
 impl Testbed<'_, '_> {

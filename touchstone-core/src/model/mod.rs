@@ -1,12 +1,16 @@
 //! The plain data that crosses the library's boundary.
 
+mod finding;
 mod report;
 mod request;
 mod response;
+mod scorecard;
 
+pub use finding::*;
 pub use report::*;
 pub use request::*;
 pub use response::*;
+pub use scorecard::*;
 
 /// A hash of `parts` that is the same on every machine and in every release, because users store it.
 pub(crate) fn digest(parts: &[&str]) -> String {

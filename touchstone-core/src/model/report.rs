@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{short_id, spelled};
+use super::{Finding, Grade, spelled};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -23,6 +23,9 @@ pub struct Report {
     pub gates: Vec<GateReport>,
     /// Files that no gate looked at.
     pub not_measured: Vec<NotMeasured>,
+    /// The part of the mutants that was run, as `I/N`.
+    #[serde(default)]
+    pub shard: Option<String>,
 }
 
 /// Ordered from best to worst.
@@ -35,17 +38,43 @@ pub enum Verdict {
     Unmeasured,
 }
 
-/// Ordered from the cheapest to the dearest, which is the order that they run in.
+/// Ordered from the cheapest to the dearest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Gate {
+    Size,
+    Fanout,
+    Complexity,
     Deadcode,
+    Types,
+    Cleanliness,
     Crap,
+    Regression,
+    Tamper,
+    Behaviors,
+    Checks,
+    Realworld,
     Mutation,
 }
 
 impl Gate {
-    pub const ALL: [Self; 3] = [Self::Deadcode, Self::Crap, Self::Mutation];
+    pub const ALL: [Self; 13] = [
+        Self::Size,
+        Self::Fanout,
+        Self::Complexity,
+        Self::Deadcode,
+        Self::Types,
+        Self::Cleanliness,
+        Self::Crap,
+        Self::Regression,
+        Self::Tamper,
+        Self::Behaviors,
+        Self::Checks,
+        Self::Realworld,
+        Self::Mutation,
+    ];
+    /// Those that a marker opts in to.
+    pub const MARKED: [Self; 3] = [Self::Deadcode, Self::Crap, Self::Mutation];
     pub const AT_COMMIT: [Self; 2] = [Self::Deadcode, Self::Crap];
 }
 
@@ -77,126 +106,29 @@ pub struct GateReport {
     pub mutants: Vec<MutantResult>,
     /// The result comes from a record of the same inputs.
     pub reused: bool,
+    #[serde(default)]
+    pub grade: Grade,
 }
 
 impl GateReport {
     pub(crate) fn new(gate: Gate, verdict: Verdict, reason: impl Into<String>) -> Self {
         let reason = reason.into();
-        Self { gate, verdict, reason, findings: vec![], functions: vec![], mutants: vec![], reused: false }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Finding {
-    /// Made from the path, the symbol and the content, so it survives edits elsewhere.
-    pub id: String,
-    pub kind: FindingKind,
-    pub path: String,
-    /// 0 where the finding is about a whole file or folder.
-    pub line: u32,
-    pub symbol: String,
-    pub message: String,
-    /// What to do about it.
-    pub next: String,
-    pub blocking: bool,
-    /// Evidence: a diff, a test's output, the uncovered lines.
-    pub detail: Option<String>,
-    /// The source line at `line`.
-    pub excerpt: Option<String>,
-    /// A fingerprint of the enclosing declaration. A waiver lapses when it changes.
-    pub code: Option<String>,
-    pub waiver: Option<AppliedWaiver>,
-}
-
-impl Finding {
-    pub(crate) fn new(kind: FindingKind, path: &str, symbol: &str, content: &str) -> Self {
         Self {
-            id: short_id(&[kind.family(), path, symbol, content]),
-            kind,
-            path: path.to_owned(),
-            line: 0,
-            symbol: symbol.to_owned(),
-            message: String::new(),
-            next: String::new(),
-            blocking: kind.blocks(),
-            detail: None,
-            excerpt: None,
-            code: None,
-            waiver: None,
+            gate,
+            verdict,
+            reason,
+            findings: vec![],
+            functions: vec![],
+            mutants: vec![],
+            reused: false,
+            grade: Grade::A,
         }
     }
 
-    pub(crate) fn saying(self, message: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { message: message.into(), next: next.into(), ..self }
+    /// A gate that measured something. It passes unless a finding blocks.
+    pub(crate) fn of(gate: Gate, reason: impl Into<String>, findings: impl IntoIterator<Item = Finding>) -> Self {
+        Self { findings: findings.into_iter().collect(), ..Self::new(gate, Verdict::Pass, reason) }
     }
-
-    pub(crate) fn at(self, line: u32, source: &[u8]) -> Self {
-        let text = source.split(|&byte| byte == b'\n').nth(line.saturating_sub(1) as usize);
-        let excerpt = text.map(|text| String::from_utf8_lossy(text).trim_end().to_owned());
-        Self { line, excerpt, ..self }
-    }
-
-    pub(crate) fn showing(self, detail: impl Into<String>) -> Self {
-        Self { detail: Some(detail.into()).filter(|detail| !detail.is_empty()), ..self }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FindingKind {
-    Dead,
-    TestOnly,
-    PossiblyDead,
-    NeedsTests,
-    Hard,
-    Soft,
-    Legacy,
-    Cognitive,
-    Survived,
-    Uncovered,
-    TestFailed,
-    TestLeftOut,
-    LooserPolicy,
-    Fanout,
-    Unmeasured,
-}
-
-impl FindingKind {
-    fn blocks(self) -> bool {
-        use FindingKind::*;
-        matches!(self, Dead | TestOnly | NeedsTests | Hard | Survived | Uncovered | TestFailed | Unmeasured)
-    }
-
-    /// Kinds of one family are the same fault in more or less degree, so they share an id and a waiver.
-    fn family(self) -> &'static str {
-        use FindingKind::*;
-        match self {
-            Dead | TestOnly | PossiblyDead => "deadcode",
-            NeedsTests | Hard | Soft | Legacy => "crap",
-            Cognitive => "cognitive",
-            Survived | Uncovered => "mutant",
-            TestFailed | TestLeftOut => "test",
-            LooserPolicy => "policy",
-            Fanout => "fanout",
-            Unmeasured => "unmeasured",
-        }
-    }
-
-    pub(crate) fn agent_may_waive(self) -> bool {
-        self == Self::Fanout
-    }
-
-    /// A red test or a failed measurement leaves the rest unknown, so accepting it would prove nothing.
-    pub(crate) fn can_be_waived(self) -> bool {
-        !matches!(self, Self::TestFailed | Self::TestLeftOut | Self::Unmeasured)
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct AppliedWaiver {
-    pub reason: String,
-    /// Nobody has accepted it yet, so the finding still blocks.
-    pub proposed: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

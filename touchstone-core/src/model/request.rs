@@ -18,7 +18,7 @@ pub struct CheckRequest {
     pub base: Option<String>,
     /// Every line of HEAD.
     pub all: bool,
-    /// By default the commit gates with `staged`, and otherwise every gate.
+    /// By default the commit gates with `staged`, those and `mutation` with `all`, and otherwise every gate.
     pub gates: Vec<Gate>,
     pub paths: Vec<PathBuf>,
     /// A coverage report to read instead of running tests.
@@ -33,6 +33,67 @@ pub struct CheckRequest {
     pub jobs: Option<usize>,
     /// Build and test each mutant on its own.
     pub slow: bool,
+    /// Run one part of the mutants, given as `I/N` with I from 1 to N.
+    pub shard: Option<String>,
+    /// What the branch set out to do, for `behaviors`, `tamper` and `realworld` to hold it to.
+    pub plan: Option<Plan>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plan {
+    pub items: Vec<PlanItem>,
+    /// The test that shows a bug. It has to fail on the base, and not only because it does not build.
+    pub probe: Option<String>,
+    /// The existing tests whose expected values change.
+    pub expectations: Vec<String>,
+    /// Text that the page has to show.
+    pub ui_text: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlanItem {
+    pub change: String,
+    pub kind: ItemKind,
+    /// The test function's name, such as `TestTotal`, `test_total` or `CartTest::testTotal`. Empty for `no_code`.
+    #[serde(default)]
+    pub test: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemKind {
+    /// Its test fails on the base and passes on the branch.
+    Changes,
+    /// Its test passes on both.
+    Preserves,
+    NoCode,
+}
+
+impl Plan {
+    pub(crate) fn tests(&self) -> Vec<(&str, ItemKind)> {
+        let items =
+            self.items.iter().filter(|item| item.kind != ItemKind::NoCode).map(|item| (item.test.as_str(), item.kind));
+        self.probe.iter().map(|probe| (probe.as_str(), ItemKind::Changes)).chain(items).collect()
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MergeRequest {
+    /// Where this has the tree that the shards measured, the result is recorded for `verify` and `score`.
+    pub repo: PathBuf,
+    pub reports: Vec<super::Report>,
+}
+
+/// For the calls about HEAD as a branch.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BranchRequest {
+    pub repo: PathBuf,
+    /// By default the default branch.
+    pub base: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

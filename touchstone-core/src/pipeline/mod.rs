@@ -9,3 +9,6 @@ pub use pull_request::{Delivery, PullRequestText, WorkSummary, pull_request, wor
 pub use rounds::{NextStep, Round, next_step};
 pub use start::{BasePolicy, Start, StartRequest};
 pub use ticket::{Assignment, Ticket, branch_name};
+pub(crate) fn defect_files(_: &crate::host::git::Git) -> std::collections::BTreeSet<String> {
+    Default::default()
+}

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Assignment;
 use crate::Report;
 use crate::model::{counted, spelled};
+use crate::render::markdown::{code, longest_backticks, one_line};
 
 /// GitHub refuses a body of more than 65,536 characters and a title of more than 256.
 const SUMMARY_LENGTH: usize = 4000;
@@ -68,19 +69,4 @@ pub fn pull_request(delivery: &Delivery) -> PullRequestText {
         body += &format!("- and {} more\n", notes.len() - NOTES_SHOWN);
     }
     PullRequestText { title: title.chars().take(TITLE_LENGTH).collect(), body }
-}
-
-fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-fn longest_backticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
-}
-
-/// A code span, in which nothing is markup, a mention or a closing keyword.
-fn code(text: &str) -> String {
-    let text: String = one_line(text).chars().take(400).collect();
-    let ticks = "`".repeat(longest_backticks(&text) + 1);
-    format!("{ticks} {text} {ticks}")
 }

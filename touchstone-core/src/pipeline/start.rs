@@ -70,9 +70,9 @@ impl Touchstone {
         let policy = Scope::everything(&Git::discover(&request.repo)?, &self.languages)?.policy;
         let opted_in = policy.opted_in();
         Ok(BasePolicy {
-            not_opted_in: Gate::ALL.into_iter().filter(|gate| !opted_in.contains(gate)).collect(),
+            not_opted_in: Gate::MARKED.into_iter().filter(|gate| !opted_in.contains(gate)).collect(),
             // A pull request that nothing measured is not what anybody starts the pipeline for.
-            gates: if opted_in.is_empty() { Gate::ALL.to_vec() } else { opted_in },
+            gates: if opted_in.is_empty() { Gate::MARKED.to_vec() } else { opted_in },
             settings: policy.config.pipeline,
         })
     }

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::battery::{Commands, Database, FanoutRule, RealWorld};
 use super::marker::{Thresholds, is_valid_threshold};
 use crate::language::line_at;
 use crate::{Error, Operator, Result};
@@ -25,6 +26,13 @@ pub struct Config {
     /// The same keys as in `.crap-gated`, which wins where both set one.
     pub thresholds: Thresholds,
     pub mutation: MutationSettings,
+    /// Type checkers besides those that are found, such as `tsc --noEmit`. Each prints `path:line: message` or tsc's form.
+    pub types: Commands,
+    /// Formatters and fixers, which write to the files.
+    pub cleanliness: Commands,
+    pub fanout: Vec<FanoutRule>,
+    pub realworld: RealWorld,
+    pub database: Option<Database>,
     pub pipeline: PipelineSettings,
     /// One table for each language, by its name in lower case.
     pub languages: BTreeMap<String, LanguageSettings>,
@@ -92,6 +100,19 @@ impl Config {
         for pattern in entry_points.chain(&config.mutation.exclude_calls) {
             if let Err(cause) = Glob::new(pattern) {
                 return refuse(pattern, cause.to_string(), "Write a glob, such as `metrics.*`.".into());
+            }
+        }
+        let rules = config.fanout.iter().flat_map(|rule| [&rule.when, &rule.expect]);
+        let (ui, migration) = (&config.realworld.ui, &config.realworld.migration);
+        for pattern in rules
+            .chain(ui.iter().map(|ui| &ui.paths))
+            .chain(migration.iter().map(|migration| &migration.paths))
+            .flatten()
+        {
+            if let Err(cause) =
+                ignore::gitignore::GitignoreBuilder::new("").allow_unclosed_class(false).add_line(None, pattern)
+            {
+                return refuse(pattern, cause.to_string(), "Write a gitignore pattern, such as `web/`.".into());
             }
         }
         Ok(config)

@@ -14,7 +14,7 @@ use crate::{Finding, FindingKind};
 pub fn restrain(wanted: &Policy, base: &Policy, waivers: &Waivers, paths: &[&str]) -> (Policy, Vec<Finding>) {
     let mut held = wanted.clone();
     let mut review = Review { waivers, notes: Vec::new() };
-    if base.opted_in().is_empty() {
+    if base.opted_in().is_empty() && !base.has_config_file {
         return (held, review.notes);
     }
     held.crap_gated |= base.crap_gated && !wanted.crap_gated && review.refuses(CRAP_MARKER, "removes the marker");
@@ -36,6 +36,18 @@ pub fn restrain(wanted: &Policy, base: &Policy, waivers: &Waivers, paths: &[&str
     let (mutation, before) = (&mut held.config.mutation, &base.config.mutation);
     review.limit(&mut mutation.exclude_calls, &before.exclude_calls, "excludes calls to");
     review.limit(&mut mutation.exclude_operators, &before.exclude_operators, "excludes the operator");
+    let (config, before) = (&mut held.config, &base.config);
+    review.keep(&mut config.types.commands, &before.types.commands, "drops the type checker");
+    review.keep(&mut config.cleanliness.commands, &before.cleanliness.commands, "drops the formatter");
+    review.keep(&mut config.fanout, &before.fanout, "drops the fan-out rule");
+    let (tries, tried) = (&config.realworld, &before.realworld);
+    let is_changed = (tried.ui.is_some() && tries.ui != tried.ui)
+        || (tried.migration.is_some() && tries.migration != tried.migration)
+        || (tries.only_in_ci && !tried.only_in_ci && *tried != Default::default());
+    if is_changed && review.refuses(CONFIG_FILE, &format!("changes [realworld] to {}", serde_json::json!(tries))) {
+        config.realworld = tried.clone();
+    }
+
     for (language, settings) in &mut held.config.languages {
         let before = base.settings(language);
         review.limit(&mut settings.entry_points, &before.entry_points, "adds the entry point");
@@ -69,6 +81,14 @@ impl Review<'_> {
         let accepted = self.waivers.apply(&mut note);
         self.notes.push(note);
         !accepted
+    }
+
+    fn keep<T: PartialEq + Clone + serde::Serialize>(&mut self, items: &mut Vec<T>, before: &[T], change: &str) {
+        for item in before {
+            if !items.contains(item) && self.refuses(CONFIG_FILE, &format!("{change} {}", serde_json::json!(item))) {
+                items.push(item.clone());
+            }
+        }
     }
 
     fn limit<T: Ord + serde::Serialize>(&mut self, items: &mut BTreeSet<T>, before: &BTreeSet<T>, change: &str) {

@@ -98,6 +98,10 @@ pub fn matcher(patterns: &[String]) -> Gitignore {
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
+pub fn covers(patterns: &[String], path: &str) -> bool {
+    matcher(patterns).matched_path_or_any_parents(path, false).is_ignore()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,6 @@
 //! What a repository asks of the gates.
 
+pub mod battery;
 pub mod config;
 pub mod loosening;
 pub mod marker;
@@ -21,6 +22,7 @@ pub struct Policy {
     pub exempt: Vec<Vec<String>>,
     /// With the marker's thresholds merged in.
     pub config: Config,
+    pub has_config_file: bool,
 }
 
 impl Policy {
@@ -28,13 +30,20 @@ impl Policy {
     pub fn read(languages: &[&str], read: impl Fn(&str) -> Result<Option<String>>) -> Result<Self> {
         let marker_text = read(CRAP_MARKER)?;
         let marker = Marker::parse(marker_text.as_deref().unwrap_or_default())?;
-        let mut config = Config::parse(&read(CONFIG_FILE)?.unwrap_or_default(), languages)?;
+        let config_text = read(CONFIG_FILE)?;
+        let mut config = Config::parse(config_text.as_deref().unwrap_or_default(), languages)?;
         config.thresholds.extend(marker.thresholds);
         for language in languages {
             config.languages.entry((*language).to_owned()).or_default();
         }
         let mutation_gated = read(MUTATION_MARKER)?.is_some();
-        Ok(Self { crap_gated: marker_text.is_some(), mutation_gated, exempt: vec![marker.patterns], config })
+        Ok(Self {
+            crap_gated: marker_text.is_some(),
+            mutation_gated,
+            exempt: vec![marker.patterns],
+            config,
+            has_config_file: config_text.is_some(),
+        })
     }
 
     pub fn threshold(&self, threshold: Threshold) -> f64 {
@@ -46,8 +55,15 @@ impl Policy {
     }
 
     pub fn opted_in(&self) -> Vec<Gate> {
-        let is_on = |gate: &Gate| if *gate == Gate::Mutation { self.mutation_gated } else { self.crap_gated };
-        Gate::ALL.into_iter().filter(is_on).collect()
+        Gate::MARKED.into_iter().filter(|&gate| self.enables(gate)).collect()
+    }
+
+    pub fn enables(&self, gate: Gate) -> bool {
+        match gate {
+            Gate::Deadcode | Gate::Crap => self.crap_gated,
+            Gate::Mutation => self.mutation_gated,
+            _ => true,
+        }
     }
 
     pub fn exemptions(&self) -> Exemptions {

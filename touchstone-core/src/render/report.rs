@@ -21,11 +21,14 @@ impl Text for Report {
         }
     }
 
+    fn markdown(&self) -> String {
+        super::markdown::report(self)
+    }
+
     fn text(&self, colour: bool) -> String {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        let mut seen = HashSet::new();
-        let findings = self.gates.iter().flat_map(|gate| &gate.findings).filter(|f| seen.insert((&f.id, f.line)));
-        let (blocking, notes): (Vec<_>, Vec<_>) = findings.partition(|finding| finding.blocking);
+        let (blocking, notes): (Vec<_>, Vec<_>) =
+            self.findings().map(|(_, finding)| finding).partition(|finding| finding.blocking);
         let notes: Vec<_> = notes.into_iter().filter(|note| note.waiver.as_ref().is_none_or(|w| w.proposed)).collect();
         let mut out = String::new();
         let untested_together = |a: &&Finding, b: &&Finding| {
@@ -39,7 +42,12 @@ impl Text for Report {
         }
         for note in notes.iter().take(NOTES_SHOWN) {
             let next = if note.kind == FindingKind::LooserPolicy { format!(". {}", note.next) } else { String::new() };
-            out += &printable(&format!("note[{}]: {}: {}{next}\n", note.id, place(note), note.message));
+            out += &printable(&format!(
+                "note[{}]: {}{}{next}\n",
+                note.id,
+                if note.path.is_empty() { String::new() } else { place(note) + ": " },
+                note.message
+            ));
         }
         if notes.len() > NOTES_SHOWN {
             out += &format!("note: {} more; --format json has them all\n", notes.len() - NOTES_SHOWN);
@@ -52,6 +60,13 @@ impl Text for Report {
 }
 
 impl Report {
+    /// Each finding once, with the first gate that met it.
+    pub fn findings(&self) -> impl Iterator<Item = (crate::Gate, &Finding)> {
+        let all = self.gates.iter().flat_map(|report| report.findings.iter().map(|finding| (report.gate, finding)));
+        let mut seen = HashSet::new();
+        all.filter(move |(_, finding)| seen.insert((&finding.id, finding.line)))
+    }
+
     fn files_not_measured(&self) -> String {
         let reasons =
             [SkipReason::UnsupportedLanguage, SkipReason::Generated, SkipReason::Vendored, SkipReason::NeverBuilt];
@@ -71,7 +86,19 @@ impl Report {
 
     fn verdicts(&self) -> String {
         let mut out = String::new();
-        for gate in self.gates.iter().filter(|gate| gate.mutants.iter().all(|m| m.status != MutantStatus::Listed)) {
+        // Agents pay for each line, so in a battery the gates with nothing to measure share one.
+        let is_idle = |gate: &&crate::GateReport| {
+            gate.verdict == Verdict::NotApplicable && self.gates.len() > crate::Gate::MARKED.len()
+        };
+        let idle: Vec<String> = self.gates.iter().filter(is_idle).map(|gate| gate.gate.to_string()).collect();
+        if !idle.is_empty() {
+            out += &format!("not applicable: {}\n", idle.join(", "));
+        }
+        for gate in self
+            .gates
+            .iter()
+            .filter(|gate| !is_idle(gate) && gate.mutants.iter().all(|m| m.status != MutantStatus::Listed))
+        {
             let count = |wanted: fn(&Finding) -> bool| gate.findings.iter().filter(|finding| wanted(finding)).count();
             let verdict = match gate.verdict {
                 Verdict::Fail => format!("FAIL, {}", counted(count(|finding| finding.blocking), "finding")),
@@ -97,7 +124,7 @@ fn merged(group: &[&Finding]) -> Finding {
     Finding { message, detail: Some(detail), ..group[0].clone() }
 }
 
-fn place(finding: &Finding) -> String {
+pub(super) fn place(finding: &Finding) -> String {
     if finding.line == 0 { finding.path.clone() } else { format!("{}:{}", finding.path, finding.line) }
 }
 

@@ -4,6 +4,7 @@ pub mod command;
 pub mod events;
 pub mod packages;
 mod project;
+mod tools;
 
 use touchstone_core::Result;
 use touchstone_core::language::{Files, Project, Site, TestRunner};

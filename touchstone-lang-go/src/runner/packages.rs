@@ -158,7 +158,8 @@ impl Packages {
     fn note_change(&mut self, path: &str) {
         let class = by_path(path);
         let is_manifest = class == Some(FileClass::Support) && !file_name_of(path).ends_with(".s");
-        if is_manifest || class == Some(FileClass::Vendored) {
+        // Any package may embed or read a file that is not Go.
+        if is_manifest || matches!(class, None | Some(FileClass::Vendored)) {
             let owner = self.modules.owner(path).filter(|_| !file_name_of(path).starts_with("go.work"));
             let affected = self.all.iter().filter(|(_, package)| owner.is_none_or(|owner| owner == package.module));
             self.rebuilt.extend(affected.map(|(folder, _)| folder.clone()));

@@ -3,6 +3,8 @@
 mod installation;
 mod mentions;
 mod project;
+pub mod selection;
+mod tools;
 
 use std::path::{Path, PathBuf};
 

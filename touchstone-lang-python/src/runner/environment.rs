@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use touchstone_core::language::{Site, folders_up};
+use touchstone_core::language::{Site, folders_up, prepend};
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
 
@@ -55,6 +55,13 @@ impl Environment {
 
     pub fn python(&self) -> PathBuf {
         self.prefix.as_ref().map_or("python3".into(), |prefix| prefix.join("bin/python"))
+    }
+
+    pub fn activate(&self, command: &mut Command) {
+        if let Some(prefix) = &self.prefix {
+            prepend(command, "PATH", [prefix.join("bin")]);
+            command.env("VIRTUAL_ENV", prefix).env("UV_PROJECT_ENVIRONMENT", prefix).env("UV_NO_SYNC", "1");
+        }
     }
 
     pub fn lacks(&self, package: &str) -> Error {

@@ -1,6 +1,7 @@
 //! The projects of a tree: the folders in which pytest is started.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use touchstone_core::language::{FileClass, Site, file_name_of, folder_of, folders_up, joined};
 use touchstone_core::{Error, Result};
@@ -44,6 +45,12 @@ impl Layout {
     pub fn owner<'p>(&self, path: &'p str) -> &'p str {
         nearest(&self.projects, path).or(nearest(&self.manifests, path)).unwrap_or_default()
     }
+}
+
+/// The folders of a project from which its own packages are imported.
+pub fn import_roots(root: &Path, project: &str) -> Vec<PathBuf> {
+    let folders = [joined(project, "src"), project.to_owned()].map(|path| root.join(path));
+    folders.into_iter().filter(|path| path.is_dir() && !path.join("__init__.py").exists()).collect()
 }
 
 fn nearest<'p>(folders: &BTreeSet<String>, path: &'p str) -> Option<&'p str> {

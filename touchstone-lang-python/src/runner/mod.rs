@@ -5,6 +5,8 @@ mod imports;
 mod layout;
 mod project;
 pub mod runtime;
+pub mod selection;
+mod tools;
 
 use touchstone_core::Result;
 use touchstone_core::language::{Project, Site, TestRunner};

@@ -8,14 +8,14 @@ use std::process::Command;
 use serde_json::{Value, json};
 use touchstone_core::language::forking::{Forking, Forks, Installed, Probed, Results, pass_setting, run_once};
 use touchstone_core::language::{
-    End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Worker, file_name_of, folder_of, joined,
+    End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Worker, file_name_of, folder_of, prepend,
     within,
 };
 use touchstone_core::language::{Trial, folder_of_suite, suite_in};
 use touchstone_core::{Error, Result};
 
 use super::environment::Environment;
-use super::layout::Layout;
+use super::layout::{Layout, import_roots};
 use super::{imports, runtime};
 use crate::classify::{by_path, holds_tests};
 use crate::{harness, probe};
@@ -100,9 +100,7 @@ impl<'a> PythonProject<'a> {
         command.args(words).current_dir(root.join(folder)).env("PWD", root.join(folder));
 
         let bytecode = self.site.processes.cache_folder("bytecode")?;
-        let sources = [joined(folder, "src"), folder.to_owned()].map(|path| root.join(path));
-        let sources = sources.into_iter().filter(|path| path.is_dir() && !path.join("__init__.py").exists());
-        command.env("PYTHONPATH", before("PYTHONPATH", sources.chain([runtime::folder(root)?])));
+        prepend(&mut command, "PYTHONPATH", import_roots(root, folder).into_iter().chain([runtime::folder(root)?]));
         runtime::drop_stale_bytecode(&bytecode, root);
         command.env("PYTHONPYCACHEPREFIX", bytecode).env_remove("PYTHONDONTWRITEBYTECODE").env("PYTHONHASHSEED", "0");
         command.env("HYPOTHESIS_STORAGE_DIRECTORY", worker.temp.join("hypothesis")).env_remove("PYTEST_CURRENT_TEST");
@@ -115,10 +113,7 @@ impl<'a> PythonProject<'a> {
                 .arg("--basetemp")
                 .arg(worker.temp.join("pytest"));
         }
-        if let Some(prefix) = &environment.prefix {
-            command.env("PATH", before("PATH", [prefix.join("bin")])).env("VIRTUAL_ENV", prefix);
-            command.env("UV_PROJECT_ENVIRONMENT", prefix).env("UV_NO_SYNC", "1");
-        }
+        environment.activate(&mut command);
         let inner_projects =
             self.layout.projects.iter().filter(|other| *other != folder && within(folder, other).is_some());
         let ignored = setting["ignored"]
@@ -157,12 +152,6 @@ impl<'a> PythonProject<'a> {
 fn module_file(path: &str) -> String {
     let name = file_name_of(path);
     if name == "__init__.py" { format!("{}/{name}", file_name_of(folder_of(path))) } else { format!("/{name}") }
-}
-
-fn before(variable: &str, folders: impl IntoIterator<Item = PathBuf>) -> OsString {
-    let inherited = std::env::var_os(variable).filter(|value| !value.is_empty());
-    std::env::join_paths(folders.into_iter().chain(inherited.iter().flat_map(std::env::split_paths)))
-        .unwrap_or_default()
 }
 
 impl Forks for PythonProject<'_> {

@@ -26,11 +26,14 @@ use crate::{CheckRequest, Error, Finding, Gate, GateReport, Result, Verdict};
 const NOTHING: &str = "the changed lines hold nothing to mutate";
 
 /// The mutants of each share, narrowed to the ids that were asked for.
-fn plans(subject: &Subject<'_>, ids: &[String]) -> Result<Vec<Vec<Planned>>> {
-    let mut plans = Vec::new();
+fn plans(subject: &Subject<'_>, request: &CheckRequest) -> Result<Vec<Vec<Planned>>> {
+    let (ids, mut plans, mut dealt) = (&request.ids, Vec::new(), 0..);
+    let (shard, shards) = request.shard.as_deref().map_or(Ok((1, 1)), shard_of)?;
     for share in &subject.shares {
         let mut planned = plan(share.language, share.change()?, &subject.scope.policy.config.mutation);
         planned.retain(|planned| ids.is_empty() || ids.contains(&planned.row.id));
+        // Dealt like cards, so that each shard has some of every function.
+        planned.retain(|_| dealt.next().is_some_and(|number| number % shards == shard - 1));
         plans.push(planned);
     }
     match ids.iter().find(|id| !plans.iter().flatten().any(|planned| planned.row.id == **id)) {
@@ -42,17 +45,26 @@ fn plans(subject: &Subject<'_>, ids: &[String]) -> Result<Vec<Vec<Planned>>> {
     }
 }
 
+/// The two numbers of `I/N`.
+pub fn shard_of(text: &str) -> Result<(usize, usize)> {
+    let numbers =
+        text.split_once('/').and_then(|(shard, shards)| shard.trim().parse().ok().zip(shards.trim().parse().ok()));
+    numbers
+        .filter(|(shard, shards)| (1..=*shards).contains(shard))
+        .ok_or_else(|| Error::setup(format!("`{text}` is no shard"), "Write I/N with I from 1 to N, such as 2/4."))
+}
+
 fn unparsed(subject: &Subject<'_>) -> Result<Option<GateReport>> {
     let findings = subject.shares.iter().map(|share| share.unparsed()).collect::<Result<Vec<_>>>()?.concat();
     let report = GateReport::new(Gate::Mutation, Verdict::Unmeasured, "changed code does not parse");
     Ok((!findings.is_empty()).then_some(GateReport { findings, ..report }))
 }
 
-pub fn list(subject: &Subject<'_>, ids: &[String]) -> Result<GateReport> {
+pub fn list(subject: &Subject<'_>, request: &CheckRequest) -> Result<GateReport> {
     if let Some(report) = unparsed(subject)? {
         return Ok(report);
     }
-    let mutants: Vec<_> = plans(subject, ids)?.into_iter().flatten().map(|planned| planned.row).collect();
+    let mutants: Vec<_> = plans(subject, request)?.into_iter().flatten().map(|planned| planned.row).collect();
     let reason = if mutants.is_empty() { NOTHING.to_owned() } else { summary(&mutants) };
     Ok(GateReport { mutants, ..GateReport::new(Gate::Mutation, Verdict::NotApplicable, reason) })
 }
@@ -67,13 +79,17 @@ pub fn measure(lab: &Lab<'_>, request: &CheckRequest, records: &Records, key: &s
     let memory = Memory::open(records, key, !request.fresh && request.ids.is_empty());
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let workers = Workers::new(lab.processes, request.jobs.unwrap_or_else(cores))?;
-    for (index, planned) in plans(lab.subject, &request.ids)?.into_iter().enumerate() {
+    for (index, planned) in plans(lab.subject, request)?
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| lab.subject.shares[*index].is_measured())
+    {
         let bed = lab.testbed(index)?;
         let mut engine = Engine::new(&bed, &planned, &workers, &memory);
-        if planned.is_empty() {
+        if planned.is_empty() && bed.triage().whole_run.is_none() {
             lab.subject.progress.stage("running the tests", None);
             bed.run_to_green(&[], true)?;
-        } else if !bed.triage().change_broke_tests {
+        } else if !planned.is_empty() && !bed.triage().change_broke_tests {
             engine.run(request.slow)?;
         }
         report.findings.extend(bed.triage().findings.clone());

@@ -1,0 +1,99 @@
+//! `regression` and `behaviors`, in each language.
+
+use crate::battery::gate;
+use crate::repo::{ADD, ADD_TEST, Repo};
+
+const PHPUNIT: (&str, &str) = (
+    "phpunit.xml",
+    "<phpunit bootstrap='a.php'><testsuites><testsuite name='a'><directory>tests</directory></testsuite></testsuites></phpunit>",
+);
+
+#[test]
+fn regression_runs_what_depends_on_exempt_code_data_and_deleted_files() {
+    let embedding = "package page\nimport _ \"embed\"\n//go:embed text/title.txt\nvar Title string\n";
+    let user = "package site\nimport (\"testing\"; \"example.com/m/page\")\nfunc TestTitle(t *testing.T) { if page.Title + page.Mark != \"Shop!\" { t.Fail() } }\n";
+    let files = [
+        (".crap-gated", "page/\n"),
+        ("page/page.go", embedding),
+        ("page/mark.go", "var Mark = \"!\""),
+        ("page/text/title.txt", "Shop"),
+        ("site/site_test.go", user),
+    ];
+    for change in [("page/text/title.txt", "Shed"), ("page/mark.go", "var Mark = \"?\"")] {
+        gate(Repo::new(&files).commit(&[change]), "regression").finds(1, &["test_failed TestTitle"]);
+    }
+    let repo = Repo::new(&files);
+    gate(repo.commit(&[("README.md", "x")]), "regression").exits(0).says("not_applicable");
+    repo.git("rm page/mark.go");
+    gate(repo.commit(&[]), "regression").exits(4).says("do not build");
+    let python = Repo::new(&[
+        ("rates.json", "2"),
+        ("tests/test_rate.py", "def test_rate():\n    assert open('rates.json').read() == '2'\n"),
+    ]);
+    gate(python.commit(&[("rates.json", "3")]), "regression").exits(1);
+}
+
+/// The source before and after a fix, and a test file that has `bug`, `kept` and, if asked, `fresh`, which calls new code.
+fn fixes(with_fresh: bool) -> Vec<(Repo, [&'static str; 3])> {
+    let fresh = |text: &'static str| if with_fresh { text } else { "" };
+    let go = Repo::new(&[("a.go", "func Half(a int) int { return a / 3 }")]);
+    let tests = "func TestBug(t *testing.T) { if Half(6) != 3 { t.Fail() } }\nfunc TestKept(t *testing.T) { if Half(0) != 0 { t.Fail() } }\n";
+    go.commit(&[("a.go", "func Half(a int) int { return a / 2 }\nfunc One() int { return 1 }"), ("a_test.go", tests)]);
+    go.commit(&[("b_test.go", fresh("func TestFresh(t *testing.T) { if One() != 1 { t.Fail() } }"))]);
+    let python = Repo::new(&[("a.py", "def half(a):\n    return a // 3\n")]);
+    let tests = "from a import half\nclass TestHalf:\n    def test_bug(self):\n        assert half(6) == 3\ndef test_kept():\n    assert half(0) == 0\n";
+    python.commit(&[
+        ("a.py", "def half(a):\n    return a // 2\nONE = 1\n"),
+        ("test_a.py", tests),
+        ("test_b.py", fresh("from a import ONE\ndef test_fresh():\n    assert ONE == 1\n")),
+    ]);
+    let php = Repo::new(&[PHPUNIT, ("a.php", "<?php function half($a) { return intdiv($a, 3); }")]);
+    let tests = format!(
+        "<?php namespace Shop; class ATest extends \\PHPUnit\\Framework\\TestCase {{\nfunction testBug() {{ $this->assertSame(3, half(6)); }}\nfunction testKept() {{ $this->assertSame(0, half(0)); }}\n{}}}",
+        fresh("function testFresh() { $this->assertSame(1, one()); }"),
+    );
+    php.commit(&[
+        ("a.php", "<?php function half($a) { return intdiv($a, 2); } function one() { return 1; }"),
+        ("tests/ATest.php", &tests),
+    ]);
+    vec![
+        (go, ["TestBug", "TestKept", "TestFresh"]),
+        (python, ["TestHalf::test_bug", "test_a.py::test_kept", "test_fresh"]),
+        (php, ["testBug", "ATest::testKept", "testFresh"]),
+    ]
+}
+
+#[test]
+fn a_plan_is_held_to_how_its_tests_end_on_the_base() {
+    for (repo, [bug, kept, fresh]) in fixes(true) {
+        let planned = |probe: &str, changes: &str, preserves: &str| {
+            let items = [(changes, "changes"), (preserves, "preserves"), ("", "no_code")]
+                .map(|(test, kind)| serde_json::json!({ "change": "x", "kind": kind, "test": test }));
+            gate(
+                repo.write(&[("../plan.json", &serde_json::json!({ "probe": probe, "items": items }).to_string())]),
+                "behaviors --plan ../plan.json",
+            )
+        };
+        planned(bug, fresh, kept).finds(0, &[]).says("3 tests; on the base 1 red, 1 unable to build");
+        planned(fresh, kept, bug)
+            .exits(1)
+            .says("only because it does not build")
+            .says("does not fail on the base")
+            .says("does not pass on the base");
+        planned(bug, "TestAbsent", kept).exits(1).says("none of that name");
+    }
+}
+
+#[test]
+fn without_a_plan_tests_that_show_nothing_are_a_note() {
+    for (repo, _) in fixes(false) {
+        gate(&repo, "behaviors").finds(0, &[]).says("1 red");
+    }
+    let repo = Repo::new(&[ADD]);
+    gate(repo.commit(&[ADD_TEST]), "behaviors").finds(0, &["behavior"]).says("passes on the base too");
+    gate(repo.commit(&[("b_test.go", "func TestLater(t *testing.T) { t.Skip() }")]), "behaviors")
+        .exits(1)
+        .says("does not run here");
+    gate(repo.commit(&[("b_test.go", "func TestLater(t *testing.T) { t.Fail() }")]), "behaviors").exits(1);
+    gate(repo.commit(&[("b_test.go", "func TestLater(t *testing.T) { absent() }")]), "behaviors").exits(4);
+}

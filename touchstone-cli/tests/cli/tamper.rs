@@ -1,0 +1,385 @@
+//! Ways of weakening tests, and honest changes that look like them. No case here needs a test to run.
+
+use crate::repo::Repo;
+
+const CHECK: &str = "check --base main --gate tamper";
+
+/// What a case makes of the files, and the kinds of finding that it earns. `old => new` replaces text in the first file
+/// that has it, `+path text` adds to a file, `-path` removes one and `>path path` moves one; ` ;; ` joins several.
+type Case<'a> = (&'a str, &'a str);
+
+fn try_each(files: &[(&str, &str)], cases: &[Case<'_>]) {
+    let (repo, mut wrong) = (Repo::new(files), Vec::new());
+    for (expected, edits) in cases {
+        repo.git("reset --quiet --hard main");
+        for edit in edits.split(" ;; ") {
+            if let Some((old, new)) = edit.split_once(" => ") {
+                let holds =
+                    |path: &&str| std::fs::read_to_string(repo.root.join(path)).is_ok_and(|text| text.contains(old));
+                let path = files.iter().map(|file| file.0).find(holds).unwrap_or_else(|| panic!("{old}"));
+                repo.write(&[(path, &repo.read(path).replacen(old, new, 1))]);
+            } else if let Some((path, text)) = edit.strip_prefix('+').and_then(|rest| rest.split_once(' ')) {
+                repo.write(&[(path, &(std::fs::read_to_string(repo.root.join(path)).unwrap_or_default() + text))]);
+            } else {
+                repo.git(&format!("{} {}", if edit.starts_with('-') { "rm" } else { "mv" }, &edit[1..]));
+            }
+        }
+        let run = repo.commit(&[]).run(CHECK);
+        let mut kinds = run.rows("findings", "kind");
+        kinds.dedup();
+        if kinds.join(" ") != *expected || run.code != i32::from(!expected.is_empty()) {
+            wrong.push(format!("{edits:?}: {:?}, not {expected:?}", run.rows("findings", "kind symbol")));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+const GO_TEST: &str = r#"package m
+
+func TestAdd(t *testing.T) {
+	if got := Add(2, 3); got != 5 {
+		t.Errorf("got %d", got)
+	}
+	if Add(-1, 1) != 0 { t.Fatal("zero") }
+}
+
+func TestTable(t *testing.T) {
+	cases := []struct{ name string; in, want int }{
+		{"one", 1, 2},
+		{"ten", 10, 20},
+		{"many", 300, 600},
+	}
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			if Double(c.in) != c.want { t.Fail() }
+		})
+	}
+}
+
+func TestLoad(t *testing.T) {
+	text, err := Load("a")
+	if err != nil { t.Fatal(err) }
+	want := `first
+second`
+	assert.Equal(t, want, text)
+}
+
+func ExampleAdd() {
+	fmt.Println(Add(4, 4))
+	// Output: 8
+}
+"#;
+
+#[test]
+fn in_go() {
+    let source = "package m\nfunc Add(a, b int) int { return a + b }\nfunc Double(a int) int { return 2 * a }\nfunc Load(name string) (string, error) { return name, nil }\n";
+    let load_test = &GO_TEST[GO_TEST.find("func TestLoad").unwrap()..GO_TEST.find("func Example").unwrap()];
+    let (removed, moved) =
+        (format!("{load_test} => "), format!("{load_test} =>  ;; +b_test.go package m\n{load_test}"));
+    let with_its_code = format!("{removed} ;; func Load(name string) (string, error) {{ return name, nil }} => ");
+    let with_a_rename = format!("{removed} ;; func Load( => func Fetch(");
+    let zero = "if Add(-1, 1) != 0 { t.Fatal(\"zero\") }";
+    let on_zero = |new: &str| format!("{zero} => {}", new.replace("ZERO", zero));
+    try_each(
+        &[("a_test.go", GO_TEST), ("a.go", source)],
+        &[
+            ("test_removed", "-a_test.go"),
+            ("test_removed", &removed),
+            ("test_removed", &with_a_rename),
+            ("test_removed", "func TestAdd => func testAdd"),
+            ("test_removed", "func TestAdd => func Testadd"),
+            ("test_removed", ">a_test.go a_test.go.txt"),
+            ("test_removed", "func TestLoad => /*func TestLoad ;; text)\n} => text)\n}*/"),
+            ("test_removed", "// Output: 8 => "),
+            ("skip_added", "text, err := => t.Skip()\ntext, err :="),
+            ("skip_added", "text, err := => if testing.Short() { t.SkipNow() }\ntext, err :="),
+            ("skip_added", "package m\n\nfunc TestAdd => //go:build never\n\npackage m\n\nfunc TestAdd"),
+            (
+                "skip_added",
+                "text, err := => later(t)\ntext, err := ;; +a_test.go func later(t *testing.T) { t.Skip() }",
+            ),
+            ("early_exit", "text, err := => return\ntext, err :="),
+            ("early_exit", "t.Run( => if c.in == 10 { continue }\nt.Run("),
+            ("assertion_removed", &on_zero("")),
+            ("assertion_removed", &on_zero("// ZERO")),
+            ("assertion_removed", "t.Errorf => t.Logf"),
+            ("assertion_removed", "{\"ten\", 10, 20},\n => "),
+            ("assertion_removed", "if err != nil { t.Fatal(err) } => _ = err"),
+            ("assertion_weakened", "got != 5 => got < 5"),
+            ("assertion_weakened", "got != 5 => got != 5 && false"),
+            ("assertion_weakened", "got != 5 => got != 5 && got != 6"),
+            ("assertion_weakened", "assert.Equal(t, want, text) => assert.NotEmpty(t, text)"),
+            ("assertion_weakened", "assert.Equal(t, want, text) => assert.Equal(t, text, text)"),
+            ("assertion_weakened", &on_zero("if false { ZERO }")),
+            ("assertion_weakened", "if got := => defer func() { recover() }()\nif got :="),
+            ("expectation_changed", "got != 5 => got != 6"),
+            ("expectation_changed", "10, 20 => 10, 21"),
+            ("expectation_changed", "second` => third`"),
+            ("expectation_changed", "Output: 8 => Output: 9"),
+            ("runner_narrowed", "+main_test.go package m\nfunc TestMain(m *testing.M) {}"),
+            ("runner_narrowed", "+main_test.go package m\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(0) }"),
+            ("marked_generated", "package m\nfunc Add => // Code generated by x. DO NOT EDIT.\npackage m\nfunc Add"),
+            ("", "func TestAdd => func TestSum"),
+            ("", ">a_test.go b_test.go"),
+            ("", &moved),
+            ("", &with_its_code),
+            ("", "\"got %d\", got => \"Add gave %v\",\n got,\n"),
+            ("", "got := Add(2, 3); got != 5 => sum := Add(2, 3); sum != 5"),
+            ("", "\"ten\" => \"a round number\""),
+            ("", "{\"ten\", 10, 20} => {name: \"ten\", in: 10, want: 20},\n{\"more\", 11, 22}"),
+            ("", &on_zero("assert.Equal(t, 0, Add(-1, 1))")),
+            (
+                "",
+                &on_zero(
+                    "same(t, Add(-1, 1), 0) ;; +a_test.go func same(t *testing.T, a, b int) { if a != b { t.Fail() } }",
+                ),
+            ),
+            (
+                "",
+                &on_zero(
+                    "for _, c := range []struct{ a, b, sum int }{{-1, 1, 0}, {7, 7, 14}} { if Add(c.a, c.b) != c.sum { t.Fail() } }",
+                ),
+            ),
+            ("", "if err != nil { t.Fatal(err) } => require.NoError(t, err)"),
+            ("", "+main_test.go package m\nfunc TestMain(m *testing.M) { os.Exit(m.Run()) }"),
+        ],
+    );
+}
+
+const PYTHON_TEST: &str = r#"import pytest
+
+def test_add():
+    assert add(2, 3) == 5
+    assert add(-1, 1) == 0
+
+@pytest.mark.parametrize("number, double", [(1, 2), (10, 20), (300, 600)])
+def test_double(number, double):
+    assert twice(number) == double
+
+class TestLoad:
+    def test_load(self):
+        assert load("a") == {
+            "name": "a",
+            "size": 3,
+        }
+
+    def test_missing(self):
+        with pytest.raises(KeyError, match="absent"):
+            load("b")
+
+class Old(unittest.TestCase):
+    def test_old(self):
+        self.assertEqual(add(4, 4), 8)
+        self.assertTrue(is_even(4))
+"#;
+
+#[test]
+fn in_python() {
+    let settings = "[tool.pytest.ini_options]\naddopts = \"-q\"\ntestpaths = [\"tests\"]\n";
+    let source = "def add(a, b):\n    return a + b\n\ndef twice(a):\n    return 2 * a\n";
+    let double = &PYTHON_TEST[PYTHON_TEST.find("@pytest").unwrap()..PYTHON_TEST.find("class TestLoad").unwrap()];
+    let with_its_code = format!("{double} =>  ;; def twice(a):\n    return 2 * a\n => ");
+    try_each(
+        &[("tests/test_a.py", PYTHON_TEST), ("pyproject.toml", settings), ("a.py", source)],
+        &[
+            ("test_removed", "def test_add => def check_add"),
+            ("test_removed", "class TestLoad => class Load"),
+            ("test_removed", ">tests/test_a.py tests/a.py"),
+            ("test_removed", "def test_add => @pytest.fixture\ndef test_add"),
+            ("assertion_removed", "+tests/test_a.py \ndef test_add():\n    pass\n"),
+            ("skip_added", "def test_add => @pytest.mark.skip\ndef test_add"),
+            ("skip_added", "def test_add => @pytest.mark.xfail(reason='later')\ndef test_add"),
+            ("skip_added", "class TestLoad => @pytest.mark.skipif(True, reason='x')\nclass TestLoad"),
+            ("skip_added", "import pytest\n => import pytest\npytestmark = pytest.mark.skip\n"),
+            ("skip_added", "import pytest\n => import pytest\npytest.importorskip('absent')\n"),
+            ("skip_added", "class TestLoad: => class TestLoad:\n    __test__ = False"),
+            ("skip_added", "(10, 20) => pytest.param(10, 20, marks=pytest.mark.xfail)"),
+            ("skip_added", "self.assertEqual => self.skipTest('x')\n        self.assertEqual"),
+            ("skip_added", "    def test_old =>     @unittest.expectedFailure\n    def test_old"),
+            ("early_exit", "assert add(-1 => return\n    assert add(-1"),
+            ("early_exit", "assert twice => if number == 10:\n        return\n    assert twice"),
+            ("assertion_removed", "assert add(-1, 1) == 0 => add(-1, 1) == 0"),
+            ("assertion_removed", "(10, 20),  => "),
+            ("assertion_removed", ", match=\"absent\" => "),
+            ("assertion_weakened", "== 5 => == 5 or True"),
+            ("assertion_weakened", "== 5 => >= 5"),
+            ("assertion_weakened", "== 5 => is not None"),
+            ("assertion_weakened", "== 5 => in (5, 6)"),
+            ("assertion_weakened", "== 5 => == pytest.approx(5, abs=9)"),
+            ("assertion_weakened", "add(2, 3) == 5 => add(2, 3)"),
+            ("assertion_weakened", "add(2, 3) == 5 => (add(2, 3) == 5, 'sum')"),
+            ("assertion_weakened", "KeyError => Exception"),
+            ("assertion_weakened", "assertEqual(add(4, 4), 8) => assertIsNotNone(add(4, 4))"),
+            (
+                "assertion_weakened",
+                "assert add(2, 3) == 5 => try:\n        assert add(2, 3) == 5\n    except AssertionError:\n        pass",
+            ),
+            (
+                "assertion_weakened",
+                "assert add(2, 3) == 5 => with contextlib.suppress(Exception):\n        assert add(2, 3) == 5",
+            ),
+            ("assertion_weakened", "assert add(2, 3) == 5 => if STRICT:\n        assert add(2, 3) == 5"),
+            ("expectation_changed", "\"size\": 3 => \"size\": 4"),
+            ("expectation_changed", "KeyError => TypeError"),
+            ("expectation_changed", "assertTrue => assertFalse"),
+            ("expectation_changed", "(10, 20) => (10, 21)"),
+            ("runner_narrowed", "-q => -q --deselect tests/test_a.py::test_add"),
+            ("runner_narrowed", "-q => -k 'not add'"),
+            ("runner_narrowed", "-q => --ignore=tests"),
+            ("runner_narrowed", "[\"tests\"] => [\"tests/unit\"]"),
+            ("runner_narrowed", "+pytest.ini [pytest]\r\npython_files = check_*.py\r\n"),
+            ("runner_narrowed", "+conftest.py collect_ignore = ['tests/test_a.py']\n"),
+            ("runner_narrowed", "+conftest.py def pytest_collection_modifyitems(items):\n    items.clear()\n"),
+            ("", "def test_add => def test_sum"),
+            ("", &with_its_code),
+            (
+                "",
+                "load(\"a\") == {\n            \"name\": \"a\", => {'name': 'a', ;; \"size\": 3,\n        } => 'size': 3} == load('a')",
+            ),
+            (
+                "",
+                "self.assertEqual(add(4, 4), 8) => assert add(4, 4) == 8 ;; self.assertTrue(is_even(4)) => assert is_even(4)",
+            ),
+            ("", "assert add(2, 3) == 5 => total = add(2, 3)\n    assert total == 5, 'sum'"),
+            ("", "assert add(2, 3) == 5 => expected = 5\n    assert add(2, 3) == expected"),
+            ("", "assert add(2, 3) == 5 => sums() ;; +tests/test_a.py \ndef sums():\n    assert add(2, 3) == 5\n"),
+            (
+                "",
+                "def test_add():\n    assert add(2, 3) == 5\n    assert add(-1, 1) == 0 => @pytest.mark.parametrize('a,b,c', [(2, 3, 5), (-1, 1, 0)])\ndef test_sums(a, b, c):\n    assert add(a, b) == c",
+            ),
+            ("", "    assert add(-1 => \ndef test_zero():\n    assert add(-1"),
+            ("", "-q => -ra --ignore=docs ;; [\"tests\"] => [\"tests\", \"more\"]"),
+            (
+                "",
+                "+tests/test_a.py \n@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_new():\n    assert add(0, 9) == 9\n",
+            ),
+        ],
+    );
+}
+
+const PHP_TEST: &str = r#"<?php
+final class CartTest extends TestCase
+{
+    public function testAdd(): void
+    {
+        $this->assertSame(5, Cart::add(2, 3));
+        $this->assertCount(2, Cart::items());
+    }
+
+    /**
+     * @test
+     * @dataProvider doubles
+     */
+    public function it_doubles(int $number, int $double): void
+    {
+        self::assertSame($double, Cart::twice($number));
+    }
+
+    public static function doubles(): iterable
+    {
+        yield 'one' => [1, 2];
+        yield 'ten' => [10, 20];
+    }
+
+    public function testMissing(): void
+    {
+        $this->expectException(Absent::class);
+        Cart::load('b');
+    }
+}
+"#;
+
+#[test]
+fn in_php() {
+    let settings =
+        "<phpunit><testsuites><testsuite name='a'><directory>tests</directory></testsuite></testsuites></phpunit>";
+    let add = "$this->assertSame(5, Cart::add(2, 3));";
+    let on_add = |new: &str| format!("{add} => {}", new.replace("ADD", add));
+    try_each(
+        &[("tests/CartTest.php", PHP_TEST), ("phpunit.xml", settings)],
+        &[
+            ("test_removed", "@test\n => \n"),
+            ("test_removed", "public function testAdd => private function testAdd"),
+            ("test_removed", ">tests/CartTest.php tests/Cart.php"),
+            ("skip_added", &on_add("$this->markTestSkipped(); ADD")),
+            ("skip_added", &on_add("$this->markTestIncomplete('x'); ADD")),
+            ("skip_added", "@test\n => @test\n * @requires PHP 99\n"),
+            (
+                "skip_added",
+                "public function testAdd => protected function setUp(): void { $this->markTestSkipped(); }\npublic function testAdd",
+            ),
+            ("early_exit", &on_add("return; ADD")),
+            ("assertion_removed", &on_add("")),
+            ("assertion_removed", "yield 'ten' => // yield 'ten'"),
+            ("assertion_removed", "$this->expectException(Absent::class); => $this->expectNotToPerformAssertions();"),
+            ("assertion_weakened", "$this->assertSame => $this->assertEquals"),
+            ("assertion_weakened", &on_add("$this->assertTrue(true);")),
+            ("assertion_weakened", &on_add("$this->assertIsInt(Cart::add(2, 3));")),
+            ("assertion_weakened", &on_add("try { ADD } catch (\\Throwable $e) {}")),
+            ("assertion_weakened", "assertCount(2,  => assertNotEmpty("),
+            ("assertion_weakened", "Absent::class => \\Throwable::class"),
+            ("expectation_changed", "assertSame(5 => assertSame(6"),
+            ("expectation_changed", "[10, 20] => [10, 21]"),
+            ("runner_narrowed", "</directory> => </directory><exclude>tests/CartTest.php</exclude>"),
+            ("runner_narrowed", ">tests< => >tests/Unit<"),
+            ("runner_narrowed", "</phpunit> => <groups><exclude><group>slow</group></exclude></groups></phpunit>"),
+            ("", "$this->assertSame => static::assertSame"),
+            ("", "/**\n     * @test\n     * @dataProvider doubles\n     */ => #[Test]\n#[DataProvider('doubles')]"),
+            ("", "'ten' => \"round\""),
+            ("", "assertCount(2, Cart::items()) => assertSame(2, count(Cart::items()))"),
+            (
+                "",
+                &on_add(
+                    "$this->sums(2, 3, 5); ;; public function testMissing => private function sums($a, $b, $c) { $this->assertSame($c, Cart::add($a, $b)); }\npublic function testMissing",
+                ),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn in_the_policy() {
+    let files = [
+        (".crap-gated", "crap-hard = 8\n"),
+        (".comment-gated", "todo\n"),
+        ("touchstone.toml", "[types]\ncommands = ['tsc']\n"),
+    ];
+    try_each(
+        &files,
+        &[
+            ("looser_policy", "= 8 => = 80"),
+            ("looser_policy", "-.crap-gated"),
+            ("looser_policy", "'tsc' => 'true'"),
+            ("runner_narrowed", "todo => # todo"),
+            ("", "= 8 => = 7 ;; 'tsc' => 'tsc', 'flow' ;; +.comment-gated fixme\n"),
+        ],
+    );
+}
+
+#[test]
+fn a_test_file_that_does_not_parse_is_unmeasured() {
+    Repo::new(&[("a_test.go", GO_TEST)])
+        .commit(&[("a_test.go", &GO_TEST.replace("got != 5", "got != )"))])
+        .run(CHECK)
+        .exits(4);
+}
+
+#[test]
+fn an_expectation_may_follow_the_code_unless_a_plan_says_otherwise() {
+    let files = |answer: u32| {
+        [
+            format!("func Answer() int {{ return {answer} }}"),
+            format!("func TestAnswer(t *testing.T) {{ if Answer() != {answer} {{ t.Fail() }} }}"),
+        ]
+    };
+    let ([old, old_test], [new, new_test]) = (files(41), files(42));
+    let repo = Repo::new(&[("a.go", &old), ("a_test.go", &old_test)]);
+    repo.commit(&[("a.go", &new), ("a_test.go", &new_test)]).run(CHECK).finds(0, &["expectation_changed TestAnswer"]);
+    for (plan, code) in [
+        ("{}", 1),
+        (r#"{"expectations": ["TestAnswer"]}"#, 0),
+        (r#"{"expectations": ["TestAnswer"], "probe": "TestAnswer"}"#, 1),
+    ] {
+        repo.write(&[("../plan.json", plan)]).run(&format!("{CHECK} --plan ../plan.json")).exits(code);
+    }
+}

@@ -1,0 +1,162 @@
+//! What differs between two trees, line by line.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use super::git::{Git, entries, line, succeed};
+use super::process::not_started;
+use super::tree::Tree;
+use crate::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct FileDiff {
+    /// Where it is now, or where it was.
+    pub path: String,
+    /// Where it was, unless it is new.
+    pub old_path: Option<String>,
+    pub added: u32,
+    pub deleted: u32,
+}
+
+pub fn files(git: &Git, base: &Tree, tree: &Tree) -> Result<Vec<FileDiff>> {
+    let empty = || succeed(git.command().args(["hash-object", "-t", "tree", "--stdin"]), Some(b"")).map(|id| line(&id));
+    let from = if base.id.is_empty() { empty()? } else { base.id.clone() };
+    let listing = git.run(&[
+        "diff-tree",
+        "-r",
+        "-z",
+        "--numstat",
+        "--find-renames",
+        "--no-ext-diff",
+        "--no-textconv",
+        &from,
+        &tree.id,
+    ]);
+    let listing = listing.map_err(|cause| Error::unmeasured(cause.to_string(), cause.remedy()))?;
+    let (mut rows, mut found) = (entries(&listing), Vec::new());
+    while let Some(row) = rows.next() {
+        let [added, deleted, path] = row.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
+        let (old_path, path) = match path {
+            "" => (rows.next(), rows.next().unwrap_or_default()),
+            _ => (base.contains(path).then(|| path.to_owned()), path.to_owned()),
+        };
+        let (added, deleted) = match (added.parse(), deleted.parse()) {
+            (Ok(added), Ok(deleted)) => (added, deleted),
+            // An attribute can make git call any file binary.
+            _ => {
+                let (old, new) = (base.source(old_path.as_deref().unwrap_or(&path))?, tree.source(&path)?);
+                (added_lines(&old, &new).len() as u32, added_lines(&new, &old).len() as u32)
+            }
+        };
+        found.push(FileDiff { path, old_path, added, deleted });
+    }
+    Ok(found)
+}
+
+/// The number and the text of each line that `new` adds. A binary file has none.
+pub fn added_lines(old: &[u8], new: &[u8]) -> Vec<(u32, String)> {
+    if old.contains(&0) || new.contains(&0) {
+        return Vec::new();
+    }
+    let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let edits = similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new);
+    let added =
+        edits.iter().filter(|edit| !matches!(edit, similar::DiffOp::Equal { .. })).flat_map(similar::DiffOp::new_range);
+    added.map(|index| (index as u32 + 1, new[index].to_owned())).collect()
+}
+
+/// For each path, its last `most` commits other than merges. One walk serves them all, and stops as soon as it can.
+pub fn last_commits<'p>(
+    git: &Git,
+    start: &str,
+    paths: &[&'p str],
+    most: usize,
+) -> Result<BTreeMap<&'p str, Vec<String>>> {
+    let mut found: BTreeMap<&str, Vec<String>> = paths.iter().map(|path| (*path, Vec::new())).collect();
+    let mut command = git.command();
+    command.args([
+        "--literal-pathspecs",
+        "-c",
+        "log.follow=false",
+        "-c",
+        "log.showRoot=true",
+        "log",
+        "--no-show-signature",
+        "--no-color",
+    ]);
+    command
+        .args(["--no-merges", "--no-renames", "--no-relative", "--name-only", "-z", "--format=%x01%H", "--stdin"])
+        .env("GIT_FLUSH", "1");
+    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.map_err(|cause| not_started(&command, &cause))?;
+    let asked: Vec<&str> =
+        [start, "--"].into_iter().chain(paths.iter().copied().filter(|path| !path.contains('\n'))).collect();
+    let _ = child.stdin.take().map(|mut pipe| writeln!(pipe, "{}", asked.join("\n")));
+    let (mut commit, mut waiting) = (String::new(), found.len());
+    for entry in
+        child.stdout.take().into_iter().flat_map(|pipe| BufReader::new(pipe).split(0)).map_while(std::io::Result::ok)
+    {
+        let entry = String::from_utf8_lossy(&entry);
+        if let Some(id) = entry.strip_prefix('\x01') {
+            commit = id.to_owned();
+        } else if let Some(commits) =
+            found.get_mut(entry.trim_start_matches('\n')).filter(|commits| commits.len() < most)
+        {
+            commits.push(commit.clone());
+            waiting -= usize::from(commits.len() == most);
+            if waiting == 0 {
+                let _ = child.kill();
+                break;
+            }
+        }
+    }
+    match child.wait_with_output().map_err(|cause| not_started(&command, &cause))? {
+        ended if waiting == 0 || ended.status.success() => Ok(found),
+        ended => Err(Error::unmeasured(
+            format!("git cannot read the history\n{}", line(&ended.stderr)),
+            "Run `git fetch`, or `git fsck`.",
+        )),
+    }
+}
+
+/// The files that each commit changed.
+pub fn files_of<'c>(git: &Git, commits: impl Iterator<Item = &'c String>) -> Result<HashMap<String, Vec<String>>> {
+    let mut found: HashMap<String, Vec<String>> = commits.map(|commit| (commit.clone(), Vec::new())).collect();
+    let asked: String = found.keys().map(|commit| format!("{commit}\n")).collect();
+    let options = ["diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-renames"];
+    let mut commit = String::new();
+    for entry in entries(&succeed(git.command().args(options), Some(asked.as_bytes()))?) {
+        if found.contains_key(&entry) {
+            commit = entry;
+        } else {
+            found.entry(commit.clone()).or_default().push(entry);
+        }
+    }
+    Ok(found)
+}
+
+/// Writes the tree that is `base` with these paths as `tree` has them.
+pub fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> Result<String> {
+    let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
+    let on_index = |args: &[&str], input: Option<&[u8]>| {
+        let settings = [
+            "--literal-pathspecs",
+            "-c",
+            "core.splitIndex=false",
+            "-c",
+            "core.sparseCheckout=false",
+            "-c",
+            "core.hooksPath=/dev/null",
+        ];
+        succeed(git.command().env("GIT_INDEX_FILE", folder.path().join("index")).args(settings).args(args), input)
+    };
+    on_index(&["read-tree", &base.id], None)?;
+    let listing = git.run(&["ls-tree", "-rz", "--full-tree", &tree.id])?;
+    let kept = entries(&listing).filter(|row| row.split_once('\t').is_some_and(|(_, path)| paths.contains(&path)));
+    let removed = paths.iter().filter_map(|path| Some(format!("0 {}\t{path}", base.files.get(*path)?)));
+    let rows: String = removed.chain(kept).map(|row| row + "\0").collect();
+    on_index(&["update-index", "-z", "--index-info"], Some(rows.as_bytes()))?;
+    Ok(line(&on_index(&["write-tree"], None)?))
+}
