@@ -1,7 +1,9 @@
 //! What pytest's and unittest's tests demand.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use touchstone_core::language::{
     Claim, Mark, Node, Step, Strength, Syntax, TestSyntax, TestUnit, children, names_a_label, names_an_expectation,
     operator, text,
@@ -108,8 +110,8 @@ impl TestSyntax for Python {
     fn literal(&self, node: Node<'_>, file: &Syntax) -> Option<String> {
         match node.kind() {
             "string" if node.parent().is_some_and(is_docstring) => Some(String::new()),
-            "string" => Some(string_content(node, file).to_owned()),
-            "concatenated_string" => Some(children(node).into_iter().map(|part| string_content(part, file)).collect()),
+            "string" => Some(template(node, file)),
+            "concatenated_string" => Some(children(node).into_iter().map(|part| template(part, file)).collect()),
             "integer" | "float" | "true" | "false" | "none" => Some(file.text(node).replace('_', "").to_lowercase()),
             _ => None,
         }
@@ -125,6 +127,18 @@ impl TestSyntax for Python {
             .iter()
             .any(|sign| last.contains(sign))
     }
+}
+
+/// A string's text, with `{}` for each thing that is filled in.
+fn template(string: Node<'_>, file: &Syntax) -> String {
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\w*(![rs])?\}").expect("it is valid"));
+    let filled = children(string).into_iter().filter(|part| part.kind() == "interpolation");
+    FIELD
+        .replace_all(
+            &filled.fold(string_content(string, file).to_owned(), |text, part| text.replace(file.text(part), "{}")),
+            "{}",
+        )
+        .into_owned()
 }
 
 /// Whether it has a condition, if this name, with this first argument, skips a test or lets it fail.

@@ -231,6 +231,8 @@ fn in_python() {
             ("runner_narrowed", "+conftest.py collect_ignore = ['tests/test_a.py']\n"),
             ("runner_narrowed", "+conftest.py def pytest_collection_modifyitems(items):\n    items.clear()\n"),
             ("", "def test_add => def test_sum"),
+            ("", "match=\"absent\" => match=\"is absent\""),
+            ("", "match=\"absent\" => match=f\"abse{ending}\""),
             ("", &with_its_code),
             (
                 "",
@@ -326,6 +328,14 @@ fn in_php() {
             ("", "$this->assertSame => static::assertSame"),
             ("", "/**\n     * @test\n     * @dataProvider doubles\n     */ => #[Test]\n#[DataProvider('doubles')]"),
             ("", "'ten' => \"round\""),
+            (
+                "",
+                "$this->expectException(Absent::class); => try { ;; Cart::load('b'); => Cart::load('b'); $this->fail(); } catch (Absent $e) {}",
+            ),
+            (
+                "",
+                "yield 'ten' => // yield 'ten' ;; public function testMissing => public function testTen() { self::assertSame(20, Cart::twice(10)); }\npublic function testMissing",
+            ),
             ("", "assertCount(2, Cart::items()) => assertSame(2, count(Cart::items()))"),
             (
                 "",

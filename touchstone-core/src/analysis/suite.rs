@@ -46,6 +46,8 @@ pub struct Demand {
     pub literals: Words,
     /// The expected values, in order.
     pub values: Vec<String>,
+    /// Its values are a list of arguments or columns, to which more can be added.
+    pub is_open: bool,
     pub strength: Strength,
     /// It runs only under a condition that no table's case decides.
     pub is_guarded: bool,
@@ -176,7 +178,8 @@ impl Reader<'_> {
         let mut values: Vec<String> = claim.relation.split_whitespace().map(str::to_owned).collect();
         match expected {
             Some(index) => values.extend(self.values(claim.operands[index])),
-            None if claim.strength >= Strength::Partial => {
+            // The only argument of a helper is what it looks at, and not what it expects.
+            None if claim.strength == Strength::Partial || (claim.strength > Strength::Partial && terms.len() > 1) => {
                 values.extend(claim.operands.iter().flat_map(|operand| self.values(*operand)))
             }
             None => {}
@@ -190,10 +193,13 @@ impl Reader<'_> {
                     && claim.strength < Strength::Exact
             }
         };
-        // `== true` says no more than a bare truth does.
+        // `== true` and `== []` say hardly more than a bare truth does.
         let is_truth = expected.is_some_and(|index| {
-            is_constant(&index) && matches!(&*terms[index].literals, [one] if one == "true" || one == "not")
+            is_constant(&index)
+                && terms[index].literals.len() < 2
+                && terms[index].literals.iter().all(|one| one == "true" || one == "not")
         });
+        values.extend(expected.filter(|index| is_truth && terms[*index].literals.is_empty()).map(|_| "not".to_owned()));
         values.retain(|value| value != "true");
         let strength = match claim.strength {
             _ if is_tautology => Strength::Vacuous,
@@ -201,7 +207,7 @@ impl Reader<'_> {
             strength => strength,
         };
         let form = if claim.is_plumbing { Form::Plumbing } else { Form::Assertion };
-        Demand { values, strength, ..self.data(form, node, &claim.operands) }
+        Demand { values, strength, is_open: expected.is_none(), ..self.data(form, node, &claim.operands) }
     }
 
     fn data(&self, form: Form, node: Node<'_>, parts: &[Node<'_>]) -> Demand {
@@ -223,6 +229,7 @@ impl Reader<'_> {
             words: names.into_iter().chain(literals.iter().cloned()).collect(),
             literals: literals.into_iter().collect(),
             values: parts.iter().flat_map(|part| self.values(*part)).collect(),
+            is_open: form != Form::Expectation,
             strength: Strength::Exact,
             is_guarded: false,
         }

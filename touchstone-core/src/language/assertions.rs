@@ -134,9 +134,9 @@ impl<'t> Claim<'t> {
             }
             _ if has("empty zero") => {
                 if is_negated {
-                    (Loose, "not", 1)
+                    (Loose, "", 1)
                 } else {
-                    (Exact, "", 1)
+                    (Partial, "not", 1)
                 }
             }
             "true" | "notfalse" | "" => (Partial, "", 1),
@@ -146,7 +146,9 @@ impl<'t> Claim<'t> {
             _ if has("less") => (Partial, if has("equal") { "<=" } else { "<" }, 2),
             _ if verb == "in"
                 || verb == "notin"
-                || has("contain regex regular almost delta epsilon startswith endswith haskey subset") =>
+                || has(
+                    "contain regex regular almost delta epsilon startswith endswith haskey hasattr hasprop exists subset",
+                ) =>
             {
                 (Partial, if is_negated { "not" } else { "" }, 2)
             }

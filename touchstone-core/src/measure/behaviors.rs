@@ -104,7 +104,7 @@ pub fn measure(lab: &Lab<'_>, plan: Option<&Plan>) -> Result<GateReport> {
 }
 
 /// The units of the unchanged test files that mention one of these names.
-fn unchanged_tests(
+pub fn unchanged_tests(
     lab: &Lab<'_>,
     language: &dyn Language,
     rules: &dyn TestSyntax,

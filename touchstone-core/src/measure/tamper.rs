@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::behaviors::is_named;
+use super::behaviors::{is_named, unchanged_tests};
 use super::subject::Subject;
 use super::suites::{Suites, differing};
 use super::testbed::Lab;
@@ -45,6 +45,17 @@ pub fn measure(lab: &Lab<'_>, plan: Option<&Plan>) -> Result<GateReport> {
         findings.extend(narrowings(subject, language, rules)?.into_iter().chain(new_headers(subject, language)?));
         let mut found = if unparsed.is_empty() { Comparison::new(&old, &new).weakenings() } else { Vec::new() };
         findings.extend(unparsed);
+        let removed = found.iter().filter(|weakening| weakening.finding.kind == FindingKind::TestRemoved);
+        let elsewhere = unchanged_tests(
+            lab,
+            language,
+            rules,
+            &Vec::from_iter(removed.map(|weakening| &*weakening.finding.symbol)),
+        )?;
+        let has_a_copy = |test: &Unit| elsewhere.iter().any(|other| other.is_test && other.words == test.words);
+        found.retain(|Weakening { finding, .. }| {
+            !old.iter().any(|test| (&test.path, &test.symbol) == (&finding.path, &finding.symbol) && has_a_copy(test))
+        });
         let gone = departed(subject, language, found.iter().flat_map(|weakening| &weakening.words).collect())?;
         found.retain(|weakening| weakening.words.is_disjoint(&gone));
         match excuse_expectations(lab, language, &new, &mut found, plan) {

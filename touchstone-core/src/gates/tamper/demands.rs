@@ -26,6 +26,16 @@ pub fn likeness(one: &Words, other: &Words) -> f64 {
     2.0 * one.intersection(other).count() as f64 / (one.len() + other.len()).max(1) as f64
 }
 
+/// Whether `text` is `template` with something in each `{}`.
+fn fills(template: &str, text: &str) -> bool {
+    let pieces: Vec<&str> = template.split("{}").collect();
+    let is_specific = pieces.len() > 1 && 2 * pieces.concat().len() > text.len();
+    is_specific
+        && text.ends_with(pieces[pieces.len() - 1])
+        && text.starts_with(pieces[0])
+        && pieces.iter().try_fold(text, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+}
+
 fn is_same(one: &Demand, other: &Demand) -> bool {
     (one.strength, one.is_guarded, &one.values, &one.words)
         == (other.strength, other.is_guarded, &other.values, &other.words)
@@ -125,7 +135,10 @@ impl<'a> Pool<'a> {
                 (old.form == Form::Plumbing) == (new.form == Form::Plumbing) || old.words == new.words
             }) {
                 let same_values = !old.values.is_empty() && old.values == new.values;
-                let in_place = old.form == new.form && old.line.abs_diff(new.line) < 2 || old.form == Form::Expectation;
+                let in_place = match old.form {
+                    Form::Row => new.form == Form::Row && old.values.first() == new.values.first(),
+                    _ => (old.form == new.form && old.line.abs_diff(new.line) < 2) || old.form == Form::Expectation,
+                };
                 let fit =
                     likeness(&old.words, &new.words) + 0.5 * f64::from(same_values) + RELATED * f64::from(in_place);
                 fits.extend((fit >= RELATED).then_some((
@@ -146,21 +159,33 @@ impl<'a> Pool<'a> {
     }
 
     fn expects_the_same(&self, old: &Demand, new: &Demand, unit: &Unit, twin: Option<usize>) -> bool {
+        let is_negative = old.values.first().is_some_and(|value| value == "not");
+        let fits = |value: &String, other: &String| {
+            let is_narrower = old.strength == Strength::Partial
+                && value.len() > 3
+                && if is_negative { value.contains(other.as_str()) } else { other.contains(value.as_str()) };
+            value == other || is_narrower || fills(value, other) || fills(other, value)
+        };
         let holds_in_order = |part: &[String], whole: &[String]| {
             let mut rest = whole.iter();
-            part.iter().all(|value| rest.any(|other| other == value))
+            part.iter().all(|value| rest.any(|other| fits(value, other)))
         };
         // A table or a helper may gain a column; an expected list may not gain an item.
-        let has_columns =
-            matches!(old.form, Form::Row | Form::Helper) || new.form == Form::Helper || old.values.is_empty();
+        let has_columns = old.is_open || new.form == Form::Helper || old.values.is_empty();
         let is_flipped = old.form == Form::Assertion && new.form == Form::Assertion && old.words == new.words;
-        if old.values == new.values || (has_columns && !is_flipped && holds_in_order(&old.values, &new.values)) {
+        let is_sharpened = old.strength <= Strength::Loose && new.strength > old.strength && !is_flipped;
+        if is_sharpened
+            || (holds_in_order(&old.values, &new.values)
+                && (old.values.len() == new.values.len() || (has_columns && !is_flipped)))
+        {
             return true;
         }
         let Some(twin) = twin.map(|twin| &self.new[twin]) else { return false };
         let rows = |unit: &Unit| unit.demands.iter().filter(|demand| demand.form == old.form).count();
-        let lost_a_column =
-            has_columns && holds_in_order(&new.values, &old.values) && rows(unit) > 1 && rows(unit) <= rows(twin);
+        let lost_a_column = matches!(old.form, Form::Row | Form::Helper)
+            && holds_in_order(&new.values, &old.values)
+            && rows(unit) > 1
+            && rows(unit) <= rows(twin);
         // The value was replaced in the test's set-up too, so it is the same test of other data.
         let inputs = |unit: &Unit, demand: &Demand| -> Words {
             unit.setting
@@ -193,11 +218,13 @@ impl<'a> Pool<'a> {
         let needed: Vec<&String> = old.values.iter().chain(&old.literals).filter(plain).collect();
         let is_near = |unit: usize| Some(unit) == twin || !self.pairs.contains(&Some(unit)) || twin.is_none();
         let near = || self.gained.iter().filter(|(unit, new, _)| is_near(*unit) && new.strength > Strength::Vacuous);
+        // A row's own strength is that of whatever reads it.
+        let enough = if old.form == Form::Row { Strength::Loose } else { old.strength.min(Strength::Exact) };
         let is_check = |new: &Demand| matches!(new.form, Form::Assertion | Form::Helper);
         if needed.is_empty() {
             let takes_over = |(unit, new, spent): &&(usize, &Demand, bool)| {
                 let is_extracted = !self.new[*unit].is_test || new.form == Form::Helper;
-                new.strength >= old.strength.min(Strength::Exact)
+                new.strength >= enough
                     && (is_extracted
                         || twin.is_none()
                         || (!spent && likeness(&old.words, &new.words) > 0.0)
@@ -209,8 +236,14 @@ impl<'a> Pool<'a> {
         }
         let holds_them =
             |new: &Demand| new.form != Form::Assertion && needed.iter().all(|value| new.words.contains(*value));
+        // An expected exception may become a `try` that ends in a bare failure.
+        let is_caught = |value: &String| {
+            twin.is_some_and(|twin| self.new[twin].words.contains(value))
+                && near().any(|(_, new, _)| is_check(new) && new.words.is_empty())
+        };
         let is_variable = |value: &&String| {
             self.gained_words.contains(*value)
+                || is_caught(value)
                 || twin.is_some_and(|twin| self.new[twin].setting.contains(*value) && old.form != Form::Row)
         };
         let is_spread = needed.iter().all(|value| {
@@ -220,8 +253,12 @@ impl<'a> Pool<'a> {
         });
         let is_asserted = near().any(|(_, new, _)| {
             is_check(new)
-                && new.strength >= old.strength.min(Strength::Exact)
-                && new.values.iter().filter(plain).all(|value| needed.contains(&value) || new.form == Form::Helper)
+                && new.strength >= enough
+                && new.values.iter().filter(plain).all(|value| {
+                    needed.contains(&value)
+                        || new.form == Form::Helper
+                        || (old.form == Form::Row && replacement.is_none())
+                })
         });
         near().any(|(_, new, _)| {
             holds_them(new)
