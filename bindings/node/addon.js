@@ -14,33 +14,67 @@ class TouchstoneError extends Error {
   }
 }
 
-/** Where `cargo build --release` puts the addon and the command. */
-const buildFolder = path.resolve(__dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "release");
+/** A package brings the plugin, with the command and the addon; in a checkout they are where cargo builds them. */
+const packaged = path.join(__dirname, "plugin/native");
+const buildFolder = fs.existsSync(packaged)
+  ? packaged
+  : path.resolve(__dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "release");
 
-/** @typedef {{call(name: string, request: unknown): Promise<string>}} Addon */
+/**
+ * @typedef {object} Progress
+ * @property {string} stage
+ * @property {number} done
+ * @property {number | null} total Absent where the stage's steps cannot be counted.
+ */
+/** @typedef {{signal?: AbortSignal, onProgress?: (progress: Progress) => void}} CallOptions */
+/**
+ * @typedef {object} Addon
+ * @property {(name: string, request: string, cancel: object, listener?: (json: string) => void) => Promise<string>} call
+ * @property {() => object} cancellation
+ * @property {(cancel: object) => void} cancel
+ */
 /** @type {Addon | undefined} */
-let addon;
+let loaded;
 
 /** @returns {Addon} */
 function load() {
   const file = path.join(buildFolder, `libtouchstone_node.${process.platform === "darwin" ? "dylib" : "so"}`);
   if (!fs.existsSync(file)) {
-    const remedy = "Run `cargo build --release` in Touchstone's checkout.";
-    throw new TouchstoneError({ message: "Touchstone's addon is not built", remedy, exitCode: 2 });
+    const remedy = "Install the package that was built for this system, or run `cargo build --release` in a checkout.";
+    throw new TouchstoneError({ message: "Touchstone's addon is missing", remedy, exitCode: 2 });
   }
-  const loaded = { exports: /** @type {Addon} */ ({}) };
-  process.dlopen(loaded, file);
-  return loaded.exports;
+  const module = { exports: /** @type {Addon} */ ({}) };
+  process.dlopen(module, file);
+  return module.exports;
 }
 
 /**
  * @param {string} name
  * @param {unknown} request
+ * @param {CallOptions} [options]
  * @returns {Promise<any>}
  */
-async function call(name, request) {
-  addon ??= load();
-  const reply = JSON.parse(await addon.call(name, request));
+async function call(name, request, { signal, onProgress } = {}) {
+  signal?.throwIfAborted();
+  const addon = (loaded ??= load());
+  const cancel = addon.cancellation();
+  const abort = () => addon.cancel(cancel);
+  /** @type {unknown[]} */
+  const thrown = [];
+  // Thrown from here, an error would end the host.
+  const listener = (/** @type {string} */ json) => {
+    try {
+      onProgress?.(JSON.parse(json));
+    } catch (error) {
+      thrown.push(error);
+      abort();
+    }
+  };
+  signal?.addEventListener("abort", abort);
+  const reply = JSON.parse(await addon.call(name, JSON.stringify(request), cancel, onProgress && listener));
+  signal?.removeEventListener("abort", abort);
+  signal?.throwIfAborted();
+  if (thrown.length > 0) throw thrown[0];
   if (reply.error) throw new TouchstoneError(reply.error);
   return reply.result;
 }

@@ -14,6 +14,11 @@ export class Halt extends Error {
   }
 }
 
+/** @param {{code: string, reason: string, next: string} | null} halt What the library decided. */
+export function haltOn(halt) {
+  if (halt) throw new Halt(halt.code, halt.reason, halt.next);
+}
+
 /**
  * Tells the user. What a ticket or an agent wrote cannot steer the terminal.
  * @param {string} text

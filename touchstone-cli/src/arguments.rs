@@ -143,7 +143,19 @@ pub enum Command {
     /// Judge one tool call of an agent, whose payload is on standard input
     Hook { host: HostName },
     /// Try the tools and the tests, and name the fix for what is missing
-    Doctor,
+    Doctor {
+        /// Also try Node.js, and the logins of gh and Claude Code
+        #[arg(long)]
+        pipeline: bool,
+    },
+    /// Take a ticket to a pull request; `deliver --help` lists its options
+    #[command(disable_help_flag = true)]
+    Deliver {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "OPTIONS")]
+        args: Vec<std::ffi::OsString>,
+    },
+    /// Sum up the pipeline's past runs, after asking gh what became of them
+    Runs,
     /// Print the JSON Schema of touchstone.toml or of a command's output
     Schema {
         #[arg(value_parser = PossibleValuesParser::new(touchstone::schema_names()))]

@@ -1,6 +1,7 @@
 //! The `touchstone` command: arguments in, a result and an exit code out.
 
 mod arguments;
+mod deliver;
 mod output;
 mod progress;
 
@@ -13,8 +14,8 @@ use clap::{CommandFactory, Parser};
 use serde::de::DeserializeOwned;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use touchstone::{
-    BranchRequest, Cancel, CheckRequest, CommitRequest, Error, HookRequest, Host, InitRequest, MergeRequest,
-    MetricsRequest, RepoRequest, Result, Touchstone, VerifyRequest, WaiveRequest,
+    BranchRequest, Cancel, CheckRequest, CommitRequest, DoctorRequest, Error, HookRequest, Host, InitRequest,
+    MergeRequest, MetricsRequest, RepoRequest, Result, Touchstone, VerifyRequest, WaiveRequest,
 };
 
 use crate::arguments::{Cli, Command, Format, HostName};
@@ -65,7 +66,9 @@ fn run(Cli { repo, format, command }: Cli) -> Result<u8> {
         Command::Metrics { paths } => show(&gates.metrics(&MetricsRequest { repo, paths })?, format),
         Command::Init { git_hooks } => show(&gates.init(&InitRequest { repo, git_hooks })?, format),
         Command::Hook { host } => hook(gates, host),
-        Command::Doctor => show(&gates.doctor(&RepoRequest { repo })?, format),
+        Command::Doctor { pipeline } => show(&gates.doctor(&DoctorRequest { repo, pipeline })?, format),
+        Command::Deliver { args } => Err(deliver::exec(&repo, &args)),
+        Command::Runs => show(&gates.runs(&RepoRequest { repo })?, format),
         Command::Schema { name } => print(&json(&touchstone::schema(&name)?)).map(|()| 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -19,7 +19,7 @@ pub use commands::{Touchstone, schema, schema_names};
 pub use error::{Error, Result};
 pub use hooks::{HookRequest, Host};
 pub use host::process;
-pub use host::progress::{Cancel, Progress};
+pub use host::progress::{Cancel, Progress, ProgressStep, Reporter};
 pub use model::*;
 
 /// The version that records are keyed on and that every package carries.

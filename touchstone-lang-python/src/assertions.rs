@@ -325,5 +325,5 @@ fn row<'t>(step: Step<'t, '_>, file: &'t Syntax) -> Option<Mark<'t>> {
         "tuple" | "list" => children(step.node),
         _ => vec![step.node],
     };
-    is_read.then_some(Mark::Row(cells))
+    (is_read && step.kind != "list_splat").then_some(Mark::Row(cells))
 }

@@ -1,71 +1,68 @@
-//! The Node addon. Requests and results cross as JSON values, and `index.js` gives them their names and types.
+//! The Node addon. Requests and results cross as JSON, and `index.js` gives them their names and types.
 
-use napi::bindgen_prelude::AsyncTask;
-use napi::{Env, Task};
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use napi::bindgen_prelude::{External, Object};
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
+use napi::{Env, Status};
 use napi_derive::napi;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use touchstone::render::Text;
-use touchstone::{Error, Report, Result, pipeline};
+use touchstone::{Cancel, Error, Reporter};
 
-fn answer<In: DeserializeOwned, Out: Serialize>(
-    request: Value,
-    call: impl FnOnce(&In) -> Result<Out>,
-) -> Result<Value> {
-    let request = serde_json::from_value(request).map_err(|cause| {
-        Error::setup(format!("bad request: {cause}"), "The package's requests.d.ts lists the fields.")
-    })?;
-    Ok(json!(call(&request)?))
-}
+type Listener = ThreadsafeFunction<String, (), String, Status, false, true>;
 
-fn dispatch(name: &str, request: Value) -> Result<Value> {
-    let gates = touchstone::new();
-    match name {
-        "check" => answer(request, |request| gates.check(request)),
-        "mutate" => answer(request, |request| gates.mutate(request)),
-        "verify" => answer(request, |request| gates.verify(request)),
-        "waive" => answer(request, |request| gates.waive(request)),
-        "metrics" => answer(request, |request| gates.metrics(request)),
-        "reportText" => answer(request, |report: &Report| Ok(report.text(false))),
-        "pipelineStart" => answer(request, |request| gates.pipeline_start(request)),
-        "pipelinePolicy" => answer(request, |request| gates.pipeline_policy(request)),
-        "branchName" => answer(request, |assignment| Ok(pipeline::branch_name(assignment))),
-        "nextStep" => answer(request, |round| Ok(pipeline::next_step(round))),
-        "pullRequest" => answer(request, |delivery| Ok(pipeline::pull_request(delivery))),
-        "workSummarySchema" => Ok(pipeline::work_summary_schema()),
-        _ => {
-            Err(Error::setup(format!("the addon has no call `{name}`"), "Build it again with `cargo build --release`."))
+fn reply(gates: &touchstone::Touchstone, name: &str, request: &str) -> Value {
+    let answer = || gates.call(name, serde_json::from_str(request).unwrap_or_default());
+    let crashed = |_| Err(Error::setup("Touchstone crashed", "Report it, with what it printed."));
+    match catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(crashed) {
+        Ok(result) => json!({ "result": result }),
+        Err(error) => {
+            json!({ "error": { "message": error.to_string(), "remedy": error.remedy(), "exitCode": error.exit_code() } })
         }
     }
 }
 
-pub struct Call {
-    name: String,
-    request: Value,
-}
-
-impl Task for Call {
-    type Output = String;
-    type JsValue = String;
-
-    fn compute(&mut self) -> napi::Result<String> {
-        let reply = match dispatch(&self.name, self.request.take()) {
-            Ok(result) => json!({ "result": result }),
-            Err(error) => {
-                json!({ "error": { "message": error.to_string(), "remedy": error.remedy(), "exitCode": error.exit_code() } })
-            }
-        };
-        Ok(reply.to_string())
-    }
-
-    fn resolve(&mut self, _: Env, reply: String) -> napi::Result<String> {
-        Ok(reply)
-    }
-}
-
-/// Runs a call off the main thread. The reply is JSON, with either `result` or `error`.
+/// Gives a promise of JSON, with either `result` or `error`.
 #[napi]
-pub fn call(name: String, request: Value) -> AsyncTask<Call> {
-    AsyncTask::new(Call { name, request })
+pub fn call<'env>(
+    env: &'env Env,
+    name: String,
+    request: String,
+    cancel: Option<&External<Cancel>>,
+    listener: Option<Listener>,
+) -> napi::Result<Object<'env>> {
+    let mut gates = touchstone::new().with_cancel(cancel.map(|cancel| (**cancel).clone()).unwrap_or_default());
+    if let Some(listener) = listener {
+        let tell = move |step| { listener.call(json!(step).to_string(), ThreadsafeFunctionCallMode::NonBlocking); };
+        gates = gates.with_progress(Arc::new(Reporter::new(tell)));
+    }
+    let (deferred, promise) = env.create_deferred()?;
+    // A thread of its own, because a call of minutes would hold up Node's small pool, and with it the host's files.
+    std::thread::spawn(move || {
+        let reply = reply(&gates, &name, &request).to_string();
+        deferred.resolve(|_| Ok(reply));
+    });
+    Ok(promise)
+}
+
+#[napi]
+pub fn cancellation() -> External<Cancel> {
+    External::new(Cancel::default())
+}
+
+#[napi]
+pub fn cancel(cancel: &External<Cancel>) {
+    cancel.0.store(true, Ordering::Relaxed);
+}
+
+/// Nothing while another run of the pipeline has this record.
+#[napi]
+pub fn lock(record: String) -> napi::Result<Option<External<File>>> {
+    let held =
+        touchstone::pipeline::lock(record.as_ref()).map_err(|error| napi::Error::from_reason(error.to_string()))?;
+    Ok(held.map(External::new))
 }

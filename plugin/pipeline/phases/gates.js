@@ -1,53 +1,104 @@
-// Measures the branch, and sends what is red back to the agent until the library says to stop.
+// Measures the branch, and sends what is red to an agent until the library says to stop.
 
-/** @import { Agent } from "../agent.js" */
-/** @import { Run } from "./worktree.js" */
+/** @import { Run } from "../run.js" */
+/** @import { Gate, Round } from "../types/pipeline-responses.js" */
 
-import { check, reportText } from "../../../bindings/node/index.js";
-import { nextStep } from "../../../bindings/node/pipeline.js";
-import { Halt, say } from "../messages.js";
-import { git } from "../programs.js";
-import { prompt } from "../prompts.js";
-
-/** @typedef {Awaited<ReturnType<typeof bringToGreen>>} Green */
+import { ask } from "../agent.js";
+import { push } from "../github.js";
+import { call } from "../library.js";
+import { haltOn, say } from "../messages.js";
+import { attempt, git } from "../programs.js";
 
 /**
+ * Every gate but mutation, before any reviewer is paid for.
  * @param {Run} run
- * @param {Agent} agent
  */
-export async function bringToGreen(run, agent) {
-  for (let repairs = 0; ; repairs++) {
-    const { commit, report, changedPaths } = await measure(run);
-    const step = await nextStep({ report, repairs, changed_paths: changedPaths });
-    if (step.action === "halt") throw new Halt(step.code, step.reason, step.next);
-    say(await reportText(report));
-    if (step.action === "open") return { commit, report, repairs };
-    say(`The agent is repairing these findings (round ${repairs + 1}).`);
-    await agent.ask(await prompt("repair", { findings: step.findings }));
+export async function battery(run) {
+  let hasFormatted = false;
+  for (let round; (round = await measure(run, "battery", run.survey.battery));) {
+    const reason = run.options["large-change"];
+    if (round.oversize && reason) {
+      await call("waive", { repo: run.record.worktree, id: round.oversize, reason });
+      await commit(run, "Accept the size of this change", ["touchstone-waivers.toml"]);
+    } else if (round.unformatted.length > 0 && !hasFormatted) {
+      hasFormatted = true;
+      await format(run, round.unformatted);
+    } else {
+      hasFormatted = false;
+      await repair(run, "battery", "repair", round);
+    }
   }
 }
 
-/** @param {Run} run */
-async function measure({ worktree, branch, baseCommit, policy }) {
-  const commit = await git(worktree, "rev-parse", "--verify", `refs/heads/${branch}`);
-  const listing = await git(worktree, "diff-tree", "-r", "-z", "--name-only", baseCommit, commit);
-  const changedPaths = listing.split("\0").filter(Boolean);
-  if (changedPaths.length === 0) {
-    throw new Halt(
-      "no_commit",
-      "the agent committed no change",
-      "See what it left in the worktree, and clarify the ticket.",
-    );
-  }
-  // The agent can write to the records, so none of them is believed.
-  const report = await check({ repo: worktree, base: baseCommit, gates: policy.gates, fresh: true });
-  const isOnBranch = report.tree === (await git(worktree, "rev-parse", `${commit}^{tree}`));
-  if (!isOnBranch || report.base !== baseCommit) {
-    throw new Halt(
-      "branch_moved",
-      `the worktree is no longer on ${branch}, cut from the base`,
-      "Look at `git reflog` there.",
-    );
-  }
-  return { commit, report, changedPaths };
+/**
+ * Says whether an agent was called, whose commits then have to be checked and reviewed.
+ * @param {Run} run
+ */
+export async function mutation(run) {
+  const round = run.survey.mutates && (await measure(run, "mutation", ["mutation"]));
+  if (round) await repair(run, "mutation", "mutation", round);
+  return Boolean(round);
+}
+
+/**
+ * Gives the round unless it is settled.
+ * @param {Run} run
+ * @param {string} phase
+ * @param {Gate[]} gates
+ */
+async function measure(run, phase, gates) {
+  const { record } = run;
+  const head = await run.inspect();
+  if (run.measured.get(phase)?.commit === head) return undefined;
+  run.enter(phase);
+  const round = await call("round", { run: record, gates });
+  say(round.text);
+  const results = round.report.gates.map(({ gate, verdict }) => ({ gate, verdict }));
+  record.gates = [...record.gates.filter(({ gate }) => !gates.includes(gate)), ...results];
+  await push(run);
+  await run.save();
+  if (!round.is_settled) return round;
+  run.measured.set(phase, { commit: head, report: round.report });
+  return undefined;
+}
+
+/**
+ * @param {Run} run
+ * @param {"battery" | "mutation"} stage
+ * @param {string} prompt
+ * @param {Round} round
+ */
+async function repair(run, stage, prompt, round) {
+  haltOn(round.halt);
+  run.enter(stage, `repair round ${run.record.rounds[stage] + 1}`);
+  await ask(run, { stage, prompt, answer: "work", values: { findings: round.text, base: run.record.base_commit } });
+  run.record.rounds[stage]++;
+  await run.save();
+}
+
+/**
+ * Keeps the formatters' changes to the branch's own files only.
+ * @param {Run} run
+ * @param {string[]} paths
+ */
+async function format(run, paths) {
+  const cwd = run.record.worktree;
+  const changed = async () => (await git(cwd, "diff", "--name-only", "-z", "HEAD")).split("\0").filter(Boolean);
+  // What an agent left uncommitted is not this program's to commit or to undo.
+  if ((await changed()).length > 0) return;
+  const env = { ...process.env, ...(await call("furnish", { repo: cwd })) };
+  for (const formatter of run.survey.formatters) await attempt("sh", ["-c", formatter], { cwd, env });
+  if ((await changed()).some((path) => paths.includes(path))) await commit(run, "Apply the formatter", paths);
+  await git(cwd, "checkout", "--quiet", "HEAD", "--", ".");
+}
+
+/**
+ * @param {Run} run
+ * @param {string} message
+ * @param {string[]} paths
+ */
+async function commit({ record }, message, paths) {
+  await git(record.worktree, "--literal-pathspecs", "add", "--", ...paths);
+  await git(record.worktree, "--literal-pathspecs", "commit", "--quiet", `--message=${message}`, "--", ...paths);
+  record.trusted = await git(record.worktree, "rev-parse", "HEAD");
 }

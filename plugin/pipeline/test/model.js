@@ -4,36 +4,71 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-export const bash = (command) => ({ name: "Bash", input: { command } });
-export const write = (file_path, content) => ({ name: "Write", input: { file_path, content } });
-export const finish = (summary) => ({ name: "StructuredOutput", input: { summary } });
+export const tool = (name, input) => ({ name, input });
+export const bash = (command) => tool("Bash", { command });
+export const answer = (input) => tool("StructuredOutput", input);
 export const refusal = { status: 400 };
+/** The model never answers. */
+export const silence = { hangs: true };
 
-/** Each request that offers the agent's tools gets the script's next turn. */
-export async function scriptedModel(turns) {
-  const requests = [];
+/** How the pipeline's prompts begin, by the role that a script gives its sessions under. */
+const OPENINGS = {
+  triage: "Triage this ticket",
+  probe: "Prove the defect",
+  plan: "Plan the work",
+  implement: "Implement this ticket",
+  repair: "Repair what the gates",
+  correctness: "Your lens is correctness",
+  advocate: "You are the devil",
+  requirements: "Your lens is the requirements",
+  qa: "You are QA",
+  fix: "Fix these defects",
+  mutation: "Kill these surviving",
+  describe: "Fill in this repository",
+  subagent: "SUBAGENT",
+  host: "",
+};
+
+/**
+ * `script[role]` gives the turns of that role's nth session, or is the turns of each. A turn may be a function of all
+ * that has been said in its session. Past its turns, a session says that it is done.
+ */
+export async function scriptedModel(script) {
+  const sessions = [];
   const server = createServer(async (request, response) => {
     if (!request.url.startsWith("/v1/messages") || request.url.includes("count_tokens"))
       return response.writeHead(404).end();
     const body = await json(request);
-    const isAgent = body.tools?.some((tool) => tool.name === "StructuredOutput");
-    const turn = isAgent ? turns[requests.push(body) - 1] : undefined;
-    if (turn?.status || (isAgent && turns.at(-1)?.status && !turn)) {
+    const [said, opening] = [JSON.stringify(body.messages), JSON.stringify(body.messages[0])];
+    const role = Object.keys(OPENINGS).find((role) => opening.includes(OPENINGS[role]));
+    const key = `${role} ${body.metadata?.user_id}`;
+    let session = sessions.find((session) => session.key === key);
+    if (!session && body.tools?.length) {
+      const count = sessions.filter((other) => other.role === role).length;
+      const turns = typeof script[role] === "function" ? script[role](count) : script[role];
+      sessions.push((session = { key, role, turns: turns ?? [], first: body }));
+    }
+    if (session && body.tools?.length) session.said = said;
+    const planned =
+      body.tools?.length && session.turns[body.messages.filter((message) => message.role === "assistant").length];
+    const turn = typeof planned === "function" ? planned(said, body) : planned;
+    if (turn?.hangs) return;
+    if (turn?.status) {
       const error = { type: "error", error: { type: "invalid_request_error", message: "the script refuses" } };
-      return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify(error));
+      return response.writeHead(turn.status, { "content-type": "application/json" }).end(JSON.stringify(error));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of events(turn, `call_${requests.length}`, body.model)) {
+    for (const event of events(turn, `call_${body.messages.length}_${sessions.length}`, body.model)) {
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { server, requests, url: `http://127.0.0.1:${server.address().port}` };
+  return { server, sessions, url: `http://127.0.0.1:${server.address().port}` };
 }
 
 function events(turn, id, model) {
-  const usage = { input_tokens: 10, output_tokens: 10 };
+  const usage = { input_tokens: 10, output_tokens: turn?.tokens ?? 10 };
   const [content_block, delta] = turn
     ? [
         { type: "tool_use", id, name: turn.name, input: {} },

@@ -1,46 +1,60 @@
-// A clone of the example shop, its remote, and the real programs in an environment made from nothing.
+// A repository, its remote, and the real programs in an environment made from nothing.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
-import { attempt } from "../programs.js";
 import { REPOSITORY, mockGitHub } from "./github.js";
 import { scriptedModel } from "./model.js";
 
-const fromHere = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+export const checkout = fileURLToPath(new URL("../../..", import.meta.url));
 const found = (...command) => execFileSync(command[0], command.slice(1), { encoding: "utf8" }).trim();
+const [goCache, ...programs] = [
+  found("go", "env", "GOCACHE"),
+  ...["go", "gofmt", "gh", "git", "node"].map((name) => found("which", name)),
+];
 
-export const example = (file) => fs.readFileSync(fromHere(`../../../examples/shop/${file}`), "utf8");
+export function writeAll(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+}
 
-/** `script` gets the path of a file in the ticket's worktree, and gives the model's turns. */
-export async function world(test, { issue, script = () => [] }) {
+/** `script` is the model's, and may be changed between runs. With `permitsAll`, the user has allowed every command. */
+export async function world(test, { files, issue, script = {}, permitsAll = true }) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "pipeline")));
-  const [home, bin, origin, clone] = ["home", "bin", "origin.git", "shop"].map((name) => path.join(scratch, name));
-  const model = await scriptedModel(script((file) => path.join(clone, ".claude/worktrees/gh-7", file)));
-  const github = await mockGitHub(path.join(scratch, "github.sock"), { 7: issue });
+  const [home, bin, bare, clone] = ["home", "bin", "origin.git", "shop"].map((name) => path.join(scratch, name));
+  const model = await scriptedModel(script);
+  const github = await mockGitHub(path.join(scratch, "github.sock"), { 7: issue, 8: issue }, (branch) =>
+    origin("rev-parse", branch),
+  );
   test.after(() => {
-    [model, github].forEach(({ server }) => server.close());
-    fs.rmSync(scratch, { recursive: true, force: true });
+    [model, github].forEach(({ server }) => server.close().closeAllConnections());
+    fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   });
-
-  fs.mkdirSync(path.join(home, ".config/gh"), { recursive: true });
-  fs.writeFileSync(path.join(home, ".config/gh/config.yml"), `http_unix_socket: ${scratch}/github.sock\n`);
-  fs.writeFileSync(path.join(home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
+  writeAll(home, {
+    ".config/gh/config.yml": `http_unix_socket: ${scratch}/github.sock\n`,
+    ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n",
+    ".claude/settings.json": JSON.stringify({ permissions: { allow: permitsAll ? ["Bash"] : [] } }),
+  });
   fs.mkdirSync(bin);
   const claude = createRequire(import.meta.url).resolve(
     `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
   );
-  fs.symlinkSync(claude, path.join(bin, "claude"));
-  for (const program of ["go", "gh", "git"]) fs.symlinkSync(found("which", program), path.join(bin, program));
+  for (const program of [claude, ...programs]) fs.symlinkSync(program, path.join(bin, path.basename(program)));
   const env = {
     HOME: home,
     PATH: `${bin}:/usr/bin:/bin`,
-    GOCACHE: found("go", "env", "GOCACHE"),
+    SCRATCH: scratch,
+    GOCACHE: goCache,
     GOPROXY: "off",
+    VIRTUAL_ENV: path.join(checkout, "target/venv"),
     GH_HOST: "github.localhost",
     GH_TOKEN: "dummy",
     ANTHROPIC_API_KEY: "dummy",
@@ -55,25 +69,33 @@ export async function world(test, { issue, script = () => [] }) {
     (cwd) =>
     (...args) =>
       execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
-  const git = gitIn(clone);
-  gitIn(scratch)("init", "--bare", "--initial-branch=main", origin);
-  fs.cpSync(fromHere("../../../examples/shop/base"), clone, { recursive: true });
+  const [git, origin] = [gitIn(clone), gitIn(bare)];
+  gitIn(scratch)("init", "--bare", "--initial-branch=main", bare);
+  writeAll(clone, files);
   git("init", "--initial-branch=main");
   git("add", "--all");
   git("commit", "--message=Start");
-  git("remote", "add", "origin", origin);
+  git("remote", "add", "origin", bare);
   git("remote", "add", "github", `${REPOSITORY}.git`);
   git("push", "origin", "main");
 
-  async function deliver(...args) {
-    const status = '"$0" "$@"; echo "exit $?"';
-    const { stdout, stderr } = await attempt(
-      "sh",
-      ["-c", status, process.execPath, fromHere("../deliver-pipeline.js"), ...args],
-      { cwd: clone, env },
+  function launch(program, ...args) {
+    const child = spawn(program, args, { cwd: clone, env, stdio: ["ignore", "pipe", "pipe"] });
+    const parts = Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)]);
+    return Object.assign(
+      parts.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })),
+      { child },
     );
-    const [, printed, code] = stdout.match(/^(.*)exit (\d+)\n$/s);
-    return { code: Number(code), stdout: printed, stderr };
   }
-  return { deliver, git, origin: gitIn(origin), clone, requests: model.requests, pullRequests: github.pullRequests };
+  const touchstone = (...args) => launch(path.join(checkout, "plugin/bin/touchstone"), ...args);
+  return {
+    ...{ scratch, clone, home, env, git, origin, launch, touchstone },
+    deliver: (...args) => touchstone("deliver", ...(args.includes("--ticket") ? [] : ["--ticket", "7"]), ...args),
+    inWorktree: gitIn(path.join(clone, ".claude/worktrees/gh-7")),
+    record: (marker = "gh-7") =>
+      JSON.parse(fs.readFileSync(path.join(clone, `.claude/touchstone-runs/${marker}.json`), "utf8")),
+    sessions: model.sessions,
+    roles: () => model.sessions.map((session) => session.role),
+    github: github.state,
+  };
 }

@@ -1,21 +1,27 @@
+use std::process::Command;
+
 use super::Touchstone;
 use crate::host::git::{Git, line};
 use crate::measure::scope::{Kind, Scope, default_base};
 use crate::measure::subject::Subject;
 use crate::measure::testbed::{Lab, require_a_test, require_results};
+use crate::measure::workshop::{Workshop, not_run};
 use crate::model::counted;
-use crate::process::Processes;
-use crate::{Diagnosis, DoctorCheck, Error, RepoRequest, Result};
+use crate::process::{Limits, Processes};
+use crate::{Diagnosis, DoctorCheck, DoctorRequest, Error, Result};
 
 const PIPELINE_PROGRAMS: [(&str, &str); 3] = [
-    ("node", "Install Node.js 20 or later."),
-    ("gh", "Install the GitHub CLI, then run `gh auth login`."),
-    ("claude", "Install Claude Code, then log in."),
+    ("node --version", "Install Node.js 20 or later."),
+    ("gh auth status", "Install the GitHub CLI, then run `gh auth login`."),
+    (
+        "claude auth status --text",
+        "Install Claude Code, then log in. A token in CLAUDE_CODE_OAUTH_TOKEN does not reach an agent.",
+    ),
 ];
 
 impl Touchstone {
     /// Tries everything that the gates depend on, the project's tests included.
-    pub fn doctor(&self, request: &RepoRequest) -> Result<Diagnosis> {
+    pub fn doctor(&self, request: &DoctorRequest) -> Result<Diagnosis> {
         let git = Git::discover(&request.repo)?;
         let mut checks = vec![check("git", true, git.run(&["--version"]).map(|version| line(&version)))];
         let scope =
@@ -34,11 +40,16 @@ impl Touchstone {
             self.progress.clear();
             tried?;
         }
-        for (program, remedy) in PIPELINE_PROGRAMS {
-            let path = std::env::var_os("PATH").unwrap_or_default();
-            let found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
-            let missing = Error::setup("not on the PATH; only the pipeline needs it", remedy);
-            checks.push(check(program, false, if found { Ok("on the PATH".to_owned()) } else { Err(missing) }));
+        let processes = Processes::new(self.cancel.clone())?;
+        for (line, remedy) in PIPELINE_PROGRAMS.into_iter().filter(|_| request.pipeline) {
+            let ended = processes
+                .run(Command::new("sh").args(["-c", line]).env_remove("CLAUDE_CODE_OAUTH_TOKEN"), Limits::NONE)?;
+            let said = ended.text().lines().take(2).map(str::trim).collect::<Vec<_>>().join("; ");
+            checks.push(check(
+                line,
+                true,
+                if ended.status.success() { Ok(said) } else { Err(Error::setup(said, remedy)) },
+            ));
         }
         Ok(Diagnosis { healthy: checks.iter().all(|check| check.ok || !check.required), checks })
     }
@@ -59,6 +70,27 @@ impl Touchstone {
                 self.progress.stage("running the tests", None);
                 checks.push(check(&format!("{name} tests"), true, try_tests(&lab, index)));
             }
+        }
+        let (config, mut shop) = (&scope.policy.config, Workshop::new(&subject, &processes, None));
+        let database = config.database.iter().flat_map(|database| [(&database.create, true), (&database.drop, true)]);
+        // A checker that finds something has still run.
+        for (line, must_pass) in
+            config.types.commands.iter().chain(&config.cleanliness.commands).map(|line| (line, false)).chain(database)
+        {
+            shop.hold(&scope.tree)?;
+            let ran =
+                shop.shell(line, &[("TOUCHSTONE_DATABASE", &format!("touchstone_doctor_{}", std::process::id()))]);
+            checks.push(check(
+                line,
+                true,
+                ran.and_then(|ended| {
+                    if must_pass && !ended.status.success() {
+                        Err(not_run(line, "fails", &ended))
+                    } else {
+                        Ok("runs".to_owned())
+                    }
+                }),
+            ));
         }
         self.cancel.check()
     }

@@ -1,5 +1,6 @@
 //! The calls that front ends offer, one file each.
 
+mod calls;
 mod check;
 mod commit;
 mod doctor;
@@ -7,6 +8,7 @@ mod init;
 mod merge;
 mod metrics;
 mod pages;
+mod runs;
 pub(crate) mod schema;
 mod score;
 mod signals;
@@ -27,8 +29,8 @@ use crate::{Cancel, Error, Progress, Result};
 /// The gates, for a set of languages. A call never exits, prints, changes directory or keeps global state.
 pub struct Touchstone {
     pub(crate) languages: Vec<Box<dyn Language>>,
-    progress: Arc<dyn Progress>,
-    cancel: Cancel,
+    pub(crate) progress: Arc<dyn Progress>,
+    pub(crate) cancel: Cancel,
 }
 
 impl Touchstone {

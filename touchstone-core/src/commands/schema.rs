@@ -1,12 +1,13 @@
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
+use super::calls;
 use crate::policy::config::Config;
 use crate::{Error, Result, pipeline};
 
 type Generator = fn() -> Schema;
 
-const SCHEMAS: [(&str, Generator); 13] = [
+const SCHEMAS: [(&str, Generator); 17] = [
     ("config", read::<Config>),
     ("plan", read::<crate::Plan>),
     ("score", written::<crate::Scorecard>),
@@ -17,42 +18,14 @@ const SCHEMAS: [(&str, Generator); 13] = [
     ("waive", written::<crate::Waived>),
     ("metrics", written::<crate::Metrics>),
     ("init", written::<crate::Initialized>),
+    ("runs", written::<crate::Runs>),
     ("doctor", written::<crate::Diagnosis>),
-    ("requests", read::<Requests>),
-    ("responses", written::<Responses>),
+    ("requests", read::<calls::Requests>),
+    ("responses", written::<calls::Responses>),
+    ("pipeline-requests", read::<calls::PipelineRequests>),
+    ("pipeline-responses", written::<calls::PipelineResponses>),
+    ("answers", read::<pipeline::answers::Answers>),
 ];
-
-/// Every request of the library, from which its bindings' types are generated.
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "only its schema is used")]
-struct Requests {
-    check: crate::CheckRequest,
-    verify: crate::VerifyRequest,
-    branch: crate::BranchRequest,
-    waive: crate::WaiveRequest,
-    metrics: crate::MetricsRequest,
-    start: pipeline::StartRequest,
-}
-
-/// Every result of the library, from which its bindings' types are generated.
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "only its schema is used")]
-struct Responses {
-    report: crate::Report,
-    verification: crate::Verification,
-    waived: crate::Waived,
-    scorecard: crate::Scorecard,
-    signals: crate::Signals,
-    metrics: crate::Metrics,
-    start: pipeline::Start,
-    base_policy: pipeline::BasePolicy,
-    assignment: pipeline::Assignment,
-    round: pipeline::Round,
-    next_step: pipeline::NextStep,
-    delivery: pipeline::Delivery,
-    pull_request: pipeline::PullRequestText,
-    work_summary: pipeline::WorkSummary,
-}
 
 pub(crate) fn read<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07().into_generator().into_root_schema_for::<T>()

@@ -41,7 +41,7 @@ pub fn by_rule(rule: &FanoutRule, changed: &[(&str, bool)]) -> Option<Finding> {
     let expected = rule.expect.join(" or ");
     let message =
         format!("{cause} changed, so a {} file is expected in {expected}", if rule.new { "new" } else { "changed" });
-    let finding = Finding::new(FindingKind::Fanout, cause, "", &expected)
+    let finding = Finding::new(FindingKind::Fanout, cause, "", "")
         .saying(message, "Make that change, or waive this with the reason.");
     (!changed.iter().any(|(path, is_new)| covers(&rule.expect, path) && (*is_new || !rule.new))).then_some(finding)
 }

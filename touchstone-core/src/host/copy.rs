@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::git::{Git, succeed};
 use super::tree::Tree;
 use super::{ignored, lock_file};
-use crate::language::{Language, file_name_of, joined};
+use crate::language::Language;
 use crate::model::short_id;
 use crate::{Error, Result};
 
@@ -57,13 +57,7 @@ impl PrivateCopy {
             let name = git.main_checkout().map_or(git.root.clone(), |main| main.root);
             let root = slot.join("a/b").join(name.file_name().unwrap_or("tree".as_ref()));
             let root = fs::create_dir_all(&root).and_then(|()| root.canonicalize()).map_err(Error::file(&root))?;
-            return Ok(Self {
-                root,
-                slot,
-                git: git.clone(),
-                linked: linked.iter().map(|path| joined("", path)).collect(),
-                _lock: lock,
-            });
+            return Ok(Self { root, slot, git: git.clone(), linked: linked.to_vec(), _lock: lock });
         }
         unreachable!("the numbers do not run out")
     }
@@ -78,8 +72,7 @@ impl PrivateCopy {
         let extras = checked_out.and(extras)?;
         remove_strays(&self.git, &self.root, extras.keys())?;
         for (path, original) in &extras {
-            let is_linked = self.linked.contains(path) || file_name_of(path) == "node_modules";
-            ignored::provide(original, &self.root, path, is_linked, languages)?;
+            ignored::provide(original, &self.root, path, ignored::is_linked(path, &self.linked), languages)?;
         }
         for language in languages {
             for path in language.runner().outside_paths(tree)? {

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::git::{Git, entries};
 use super::tree::Tree;
-use crate::language::{FileClass, Language};
+use crate::language::{FileClass, Language, file_name_of, joined};
 use crate::{Error, Result};
 
 /// A mutant may delete or overwrite anything that a test can see, so ignored files are copied and not linked.
@@ -29,7 +29,14 @@ pub fn list(checkouts: &[Git], tree: &Tree, languages: &[Box<dyn Language>]) -> 
 
             let provided = Path::new(path).ancestors().any(|above| found.contains_key(&*above.to_string_lossy()));
             let original = git.root.join(path);
-            if !is_unwanted(path, languages) && !provided && !tree.contains(path) && !holds_a_checkout(&original) {
+            // The pipeline's records and plans are no input to tests, and are not for reviewers to read.
+            let is_own = path.starts_with(".claude") || path.starts_with(".touchstone");
+            if !is_own
+                && !is_unwanted(path, languages)
+                && !provided
+                && !tree.contains(path)
+                && !holds_a_checkout(&original)
+            {
                 found.insert(path.to_owned(), original);
             }
         }
@@ -46,6 +53,10 @@ fn is_unwanted(path: &str, languages: &[Box<dyn Language>]) -> bool {
 fn holds_a_checkout(original: &Path) -> bool {
     let mut near = WalkDir::new(original).follow_root_links(false).max_depth(3).into_iter().flatten().take(LOOKED_AT);
     near.any(|entry| entry.file_name() == ".git" && entry.file_type().is_file())
+}
+
+pub fn is_linked(path: &str, linked: &[String]) -> bool {
+    linked.iter().any(|other| joined("", other) == path) || file_name_of(path) == "node_modules"
 }
 
 pub fn provide(

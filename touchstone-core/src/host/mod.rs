@@ -8,7 +8,7 @@ pub mod gh;
 pub mod git;
 pub mod git_commit;
 pub mod git_hooks;
-mod ignored;
+pub mod ignored;
 pub mod journal;
 pub mod process;
 pub mod progress;
@@ -39,7 +39,7 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
 }
 
 /// Opens the file that stands for a lock. The system releases the lock when its holder dies.
-fn lock_file(path: &Path) -> Result<std::fs::File> {
+pub fn lock_file(path: &Path) -> Result<std::fs::File> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))
         .and_then(|()| std::fs::File::options().create(true).append(true).open(path))
         .map_err(Error::file(path))

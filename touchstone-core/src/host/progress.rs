@@ -1,6 +1,7 @@
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
+use crate::language::locked;
 use crate::{Error, Result};
 
 /// Hears how long work is going. It is called from several threads.
@@ -17,6 +18,38 @@ pub struct Quiet;
 impl Progress for Quiet {
     fn stage(&self, _: &str, _: Option<usize>) {}
     fn step(&self) {}
+    fn clear(&self) {}
+}
+
+#[derive(Debug, Clone, Default, serde::Serialize)]
+pub struct ProgressStep {
+    pub stage: String,
+    pub done: usize,
+    pub total: Option<usize>,
+}
+
+/// Progress as whole values, for a function that keeps no count of its own.
+pub struct Reporter<F>(F, Mutex<ProgressStep>);
+
+impl<F: Fn(ProgressStep) + Send + Sync> Reporter<F> {
+    pub fn new(tell: F) -> Self {
+        Self(tell, Mutex::default())
+    }
+}
+
+impl<F: Fn(ProgressStep) + Send + Sync> Progress for Reporter<F> {
+    fn stage(&self, name: &str, total: Option<usize>) {
+        let mut now = locked(&self.1);
+        *now = ProgressStep { stage: name.to_owned(), done: 0, total };
+        self.0(now.clone());
+    }
+
+    fn step(&self) {
+        let mut now = locked(&self.1);
+        now.done += 1;
+        self.0(now.clone());
+    }
+
     fn clear(&self) {}
 }
 

@@ -141,7 +141,7 @@ impl<'t> Claim<'t> {
             }
             "true" | "notfalse" | "" => (Partial, "", 1),
             "false" | "nottrue" => (Partial, "not", 1),
-            _ if has("instance istype implements") => (Loose, if is_negated { "not" } else { "" }, 2),
+            _ if has("instance istype internaltype implements") => (Loose, if is_negated { "not" } else { "" }, 2),
             _ if has("greater") => (Partial, if has("equal") { ">=" } else { ">" }, 2),
             _ if has("less") => (Partial, if has("equal") { "<=" } else { "<" }, 2),
             _ if verb == "in"

@@ -8,6 +8,7 @@ use crate::analysis::paths::{Purpose, purpose};
 use crate::analysis::suite::Unit;
 use crate::gates::behaviors::Ending;
 use crate::host::diff::overlaid;
+use crate::language::probe::Overwrite;
 use crate::language::{End, FileClass, Outcome, TestSets, TestStatus, folder_of, folder_of_suite, within};
 use crate::{Error, Result};
 
@@ -49,6 +50,25 @@ impl Testbed<'_, '_> {
 
             (ending, _) => ending.unwrap_or(absent),
         }
+    }
+
+    /// How a test ends, with what it printed, when its file has this content. Nothing is made of the other tests.
+    pub fn try_test(&self, test: &Unit, source: &[u8]) -> Result<(Ending, String)> {
+        self.reset()?;
+        let _written = Overwrite::new(&self.copy.root, &test.path, source)?;
+        let mut suites = self.project.suites();
+        suites.retain(|suite| within(folder_of_suite(suite), &test.path).is_some());
+        let outcomes =
+            self.run_in(self.project, &suites[suites.len().saturating_sub(1)..], &TestSets::new(), &[], true)?.outcomes;
+        let results = outcomes
+            .iter()
+            .flat_map(|(suite, outcome)| outcome.tests.iter().filter(|result| is_result_of(test, suite, &result.name)));
+        let ends = outcomes.values().filter_map(|outcome| match &outcome.end {
+            End::Unbuildable(output) | End::Crashed(output) | End::Broken(output) => Some(output.as_str()),
+            _ => None,
+        });
+        let absent = if ends.clone().next().is_some() { Ending::Unbuilt } else { Ending::NotRun };
+        Ok((self.ending(test, &outcomes, absent), results.map(|result| result.output.as_str()).chain(ends).collect()))
     }
 
     /// `None` when the change broke a test. One that had to be left out has not passed.

@@ -1,7 +1,7 @@
 //! Gathers each gate's evidence, and hands it to the gate's rule.
 
 pub mod battery;
-mod behaviors;
+pub mod behaviors;
 pub mod commands;
 mod crap;
 pub mod deadcode;

@@ -31,7 +31,7 @@ pub fn take(subject: &Subject<'_>, processes: &Processes, commit: &str) -> Resul
     let folders: BTreeSet<&str> =
         all.iter().map(|file| Some(folder_of(&file.path)).filter(|folder| !folder.is_empty()).unwrap_or(".")).collect();
     let dependencies = paths(&|path| is_manifest(path) || purpose(path, subject.selector.languages) == Purpose::Lock);
-    let defective = crate::pipeline::defect_files(&scope.git);
+    let defective = crate::pipeline::record::defect_files(&scope.git);
     let shop = &mut Workshop::new(subject, processes, None);
     let taken: [(&str, Taken); 14] = [
         ("la", lines(added)),

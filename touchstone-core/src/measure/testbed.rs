@@ -126,7 +126,7 @@ impl<'a> Testbed<'_, 'a> {
         self.run_in(project.as_ref(), &chosen, skip, cover, false)
     }
 
-    fn run_in(
+    pub(super) fn run_in(
         &self,
         project: &dyn Project,
         suites: &[String],

@@ -141,6 +141,14 @@ pub struct InitRequest {
     pub git_hooks: bool,
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DoctorRequest {
+    pub repo: PathBuf,
+    /// Also try what the pipeline needs: Node.js, and the logins of `gh` and Claude Code.
+    pub pipeline: bool,
+}
+
 /// For the calls that need only a repository.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

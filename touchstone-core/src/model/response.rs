@@ -1,5 +1,7 @@
 //! The results of the calls other than `check` and `mutate`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -96,4 +98,25 @@ pub struct DoctorCheck {
     pub required: bool,
     pub detail: String,
     pub remedy: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Runs {
+    pub versions: Vec<RunSummary>,
+    /// The records that could not be read or refreshed.
+    pub problems: Vec<String>,
+}
+
+/// The pipeline's runs under one version of Touchstone.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct RunSummary {
+    pub version: String,
+    pub runs: usize,
+    pub merged: usize,
+    pub halts_by_phase: BTreeMap<String, usize>,
+    /// In US dollars, for each changed line of code.
+    pub cost_per_line: Option<f64>,
+    pub mean_rounds: f64,
+    /// By keys such as `high and merged`.
+    pub verdict_and_outcome: BTreeMap<String, usize>,
 }

@@ -1,14 +1,18 @@
 //! The decisions of the pipeline that takes a ticket to a pull request. Its program only carries them out.
 
-mod pull_request;
-mod rounds;
-mod start;
+pub(crate) mod answers;
+pub(crate) mod budget;
+pub(crate) mod conclusion;
+pub(crate) mod defects;
+pub(crate) mod guard;
+pub(crate) mod plan;
+pub(crate) mod probe;
+pub(crate) mod pull_request;
+pub(crate) mod record;
+pub(crate) mod review;
+pub(crate) mod rounds;
+pub(crate) mod start;
 mod ticket;
+pub(crate) mod triage;
 
-pub use pull_request::{Delivery, PullRequestText, WorkSummary, pull_request, work_summary_schema};
-pub use rounds::{NextStep, Round, next_step};
-pub use start::{BasePolicy, Start, StartRequest};
-pub use ticket::{Assignment, Ticket, branch_name};
-pub(crate) fn defect_files(_: &crate::host::git::Git) -> std::collections::BTreeSet<String> {
-    Default::default()
-}
+pub use record::lock;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::battery::{Commands, Database, FanoutRule, RealWorld};
 use super::marker::{Thresholds, is_valid_threshold};
+use super::pipeline::PipelineSettings;
 use crate::language::line_at;
 use crate::{Error, Operator, Result};
 
@@ -44,15 +45,6 @@ pub struct MutationSettings {
     /// Calls in which nothing is mutated, as globs over the callee as written, such as `metrics.*`.
     pub exclude_calls: BTreeSet<String>,
     pub exclude_operators: BTreeSet<Operator>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct PipelineSettings {
-    /// The model that agents run on; by default Claude Code's own choice.
-    pub model: Option<String>,
-    /// Further permission rules for agents, such as `Bash(make *)`.
-    pub allowed_tools: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

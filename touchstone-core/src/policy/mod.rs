@@ -4,6 +4,7 @@ pub mod battery;
 pub mod config;
 pub mod loosening;
 pub mod marker;
+pub mod pipeline;
 pub mod waivers;
 
 use ignore::gitignore::Gitignore;

@@ -1,10 +1,10 @@
 //! The text of the results other than a report.
 
 use super::{Text, printable};
-use crate::model::spelled;
+use crate::model::{counted, spelled};
 use crate::policy::marker::CRAP_MARKER;
 use crate::policy::waivers::WAIVERS_FILE;
-use crate::{Committed, Diagnosis, Error, Initialized, Metrics, Verification, Waived};
+use crate::{Committed, Diagnosis, Error, Initialized, Metrics, Runs, Verification, Waived};
 
 impl Text for Error {
     fn exit_code(&self) -> u8 {
@@ -121,6 +121,26 @@ impl Text for Diagnosis {
             out += &format!("{mark:<4} {}: {}\n", check.name, check.detail);
             out += &check.remedy.as_ref().map_or(String::new(), |remedy| format!("     {remedy}\n"));
         }
+        printable(&out)
+    }
+}
+
+impl Text for Runs {
+    fn text(&self, _: bool) -> String {
+        let mut out = if self.versions.is_empty() { "No run is recorded here.\n".to_owned() } else { String::new() };
+        for it in &self.versions {
+            let cost = it.cost_per_line.map_or(String::new(), |cost| format!(", {cost:.4} US dollars a line"));
+            out += &format!(
+                "{}: {}, {} merged, {:.1} rounds of repair a run{cost}\n",
+                it.version,
+                counted(it.runs, "run"),
+                it.merged,
+                it.mean_rounds
+            );
+            out.extend(it.halts_by_phase.iter().map(|(phase, count)| format!("  {count} halted in {phase}\n")));
+            out.extend(it.verdict_and_outcome.iter().map(|(pair, count)| format!("  {count} {pair}\n")));
+        }
+        out.extend(self.problems.iter().map(|problem| format!("note: {problem}\n")));
         printable(&out)
     }
 }

@@ -114,7 +114,9 @@ impl<'a> Pool<'a> {
                         || (old.words != new.words && self.is_rebuilt(old, Some(new), twin))
                 }
                 None if old.form == Form::Plumbing => twin.is_none_or(|twin| !drops_a_check(unit, &self.new[twin])),
-                None => old.strength == Strength::Vacuous || self.is_rebuilt(old, None, twin),
+                // A bare failure under a condition may become an assertion of that condition.
+None if old.words.is_empty() && self.gained.iter().any(|(unit, ..)| Some(*unit) == twin) => true,
+None => old.strength == Strength::Vacuous || self.is_rebuilt(old, None, twin),
             };
             losses.extend((!is_honest).then_some(loss));
         }
