@@ -1,6 +1,6 @@
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: build demo test format bench oracles tools
+.PHONY: build demo dist test format bench oracles tools
 
 build:
 	@scripts/setup.sh build
@@ -9,22 +9,27 @@ build:
 demo: build
 	@scripts/demo.sh
 
+dist: build
+	@scripts/setup.sh dist
+	scripts/dist.sh
+
 tools:
 	@scripts/setup.sh test
 
-test: tools build
+test: tools dist
 	scripts/lint.sh
 	scripts/test.sh
 
 format: tools build
-	cargo fmt
+	cargo fmt --all
 	gofmt -w examples touchstone-*
 	node scripts/node-types.mjs
 	npx prettier --log-level=warn --write '**/*.{js,mjs}'
+	target/venv/bin/python scripts/python_types.py
 	target/venv/bin/ruff format .
 
-bench: build
-	python3 -m scripts.bench.speed $(ONLY)
+bench: dist
+	python3 -m scripts.bench $(ONLY)
 
 oracles: build
 	python3 -m scripts.bench.oracles $(ONLY)

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo fmt --check
+cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- --deny warnings
 
 diff /dev/null <(gofmt -d examples touchstone-* 2>&1)
@@ -24,10 +24,15 @@ node scripts/node-types.mjs --check
 target/venv/bin/ruff format --quiet --check .
 target/venv/bin/ruff check --quiet .
 target/venv/bin/mypy --strict --explicit-package-bases --cache-dir=target/mypy scripts
-target/venv/bin/mypy --strict --cache-dir=target/mypy touchstone-lang-python/runtime
+target/venv/bin/mypy --strict --cache-dir=target/mypy touchstone-lang-python/runtime bindings/python/touchstone
+target/venv/bin/python scripts/python_types.py --check
 
 for file in touchstone-lang-php/runtime/*.php; do
   php -l "$file" >/dev/null
 done
 
-shellcheck scripts/*.sh .ci/run
+shellcheck --external-sources scripts/*.sh .ci/run plugin/bin/* plugin/scripts/* plugin/hooks/{launch,session-start}
+target/bin/actionlint .github/workflows/*.yml examples/workflows/*.yml
+
+# RELEASED names the commit that a branch has to raise the version over.
+python3 scripts/release_checks.py ${RELEASED:+"$RELEASED"}

@@ -15,7 +15,9 @@ MANIFESTS = [
     "bindings/node/package.json",
 ]
 # The plugin builds its program from these, and keeps it by version.
-SHIPPED = re.compile(r"(plugin/|Cargo\.lock|touchstone-[\w-]+/(src|runtime)/|bindings/(rust|node)/src/)(?!.*\btests?\b)")
+SHIPPED = re.compile(
+    r"(plugin/|Cargo\.lock|touchstone-[\w-]+/(src|runtime)/|bindings/(rust|node)/src/)(?!.*\btests?\b)"
+)
 PRIVATE = [
     r"/(home|Users)/(?!user/|runner/|ci/)[\w.-]+/",
     r"(?<![\w.}$/)])/root/",
@@ -51,7 +53,10 @@ def raised(version: str, base: str) -> Iterator[str]:
 def private() -> Iterator[str]:
     extra = os.environ.get("TOUCHSTONE_PRIVATE_TERMS")
     terms = [line.strip() for line in Path(extra).read_text("utf-8-sig").splitlines()] if extra else []
-    patterns = [*map(re.compile, PRIVATE), *(re.compile(term, re.IGNORECASE) for term in terms if term and term[0] != "#")]
+    patterns = [
+        *map(re.compile, PRIVATE),
+        *(re.compile(term, re.IGNORECASE) for term in terms if term and term[0] != "#"),
+    ]
     for path in map(Path, git("ls-files", "-z").split("\0")):
         lines = path.read_text(errors="replace").splitlines() if path.is_file() else []
         for number, line in enumerate(lines, 1):

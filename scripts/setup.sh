@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing: `build` for the product and its demo, `test` for the linters and the tests too.
+# Installs what is missing: `build` for the product and its demo, `dist` for the packages too, `test` for everything.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -31,30 +31,32 @@ if ! has cargo; then
   need rustup rustup rustup
   rustup default stable
 fi
-[ "$1" = test ] || exit 0
+[ "$1" != build ] || exit 0
 
-need gh gh gh
-need shellcheck shellcheck shellcheck
-need ssh-keygen openssh-client openssh
 need npm npm node
-need chromium chromium chromium
-need pg_dump postgresql libpq
-compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need initdb postgresql postgresql
-need composer composer composer
-need phpunit phpunit phpunit
-for driver in pcov xdebug; do
-  php -m | grep -qi "$driver" || install "$driver" "php-$driver" php
-done
-[ -x target/phpunit11/phpunit ] || scripts/debian.sh phpunit
 python3 -c 'import ensurepip' 2>/dev/null || install python3 python3-venv python
-cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
-cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 if ! cmp -s scripts/requirements.txt target/venv/requirements.txt; then
   python3 -m venv target/venv
   target/venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
   cp scripts/requirements.txt target/venv/
 fi
+[ "$1" = test ] || exit 0
+
+need gh gh gh
+need shellcheck shellcheck shellcheck
+need ssh-keygen openssh-client openssh
+need ps procps procps
+need chromium chromium chromium
+compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need initdb postgresql postgresql
+need composer composer composer
+need phpunit phpunit phpunit
+for driver in pcov xdebug; do
+  php -r "exit((int) !extension_loaded('$driver'));" || install "$driver" "php-$driver" php
+done
+[ -x target/phpunit11/phpunit ] || scripts/debian.sh phpunit
+cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
 
 go_tool() {
   local package=${1%@*}

@@ -10,7 +10,7 @@ import { Halt } from "./messages.js";
 
 /** Asked to end, Claude Code ends its own commands; killed, it would leave them behind. */
 const END_GROUP =
-  'kill -TERM "-$1" || exit; for _ in 1 2 3 4 5; do sleep 1; kill -0 "-$1" || exit; done; kill -9 "-$1"';
+  '{ kill -TERM "-$1" || exit; for _ in 1 2 3 4 5; do sleep 1; kill -0 "-$1" || exit; done; kill -9 "-$1"; } &';
 const PROGRAM_MINUTES = 10;
 
 /**

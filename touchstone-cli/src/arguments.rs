@@ -115,6 +115,13 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         html: Option<PathBuf>,
     },
+    /// Print a JSON report in another format
+    Show {
+        report: PathBuf,
+        /// Also write it as one HTML page
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Accept one finding, in touchstone-waivers.toml

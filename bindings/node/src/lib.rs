@@ -1,7 +1,6 @@
 //! The Node addon. Requests and results cross as JSON, and `index.js` gives them their names and types.
 
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -9,22 +8,10 @@ use napi::bindgen_prelude::{External, Object};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi::{Env, Status};
 use napi_derive::napi;
-use serde_json::{Value, json};
-use touchstone::render::Text;
-use touchstone::{Cancel, Error, Reporter};
+use serde_json::json;
+use touchstone::{Cancel, Reporter};
 
 type Listener = ThreadsafeFunction<String, (), String, Status, false, true>;
-
-fn reply(gates: &touchstone::Touchstone, name: &str, request: &str) -> Value {
-    let answer = || gates.call(name, serde_json::from_str(request).unwrap_or_default());
-    let crashed = |_| Err(Error::setup("Touchstone crashed", "Report it, with what it printed."));
-    match catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(crashed) {
-        Ok(result) => json!({ "result": result }),
-        Err(error) => {
-            json!({ "error": { "message": error.to_string(), "remedy": error.remedy(), "exitCode": error.exit_code() } })
-        }
-    }
-}
 
 /// Gives a promise of JSON, with either `result` or `error`.
 #[napi]
@@ -37,13 +24,15 @@ pub fn call<'env>(
 ) -> napi::Result<Object<'env>> {
     let mut gates = touchstone::new().with_cancel(cancel.map(|cancel| (**cancel).clone()).unwrap_or_default());
     if let Some(listener) = listener {
-        let tell = move |step| { listener.call(json!(step).to_string(), ThreadsafeFunctionCallMode::NonBlocking); };
+        let tell = move |step| {
+            listener.call(json!(step).to_string(), ThreadsafeFunctionCallMode::NonBlocking);
+        };
         gates = gates.with_progress(Arc::new(Reporter::new(tell)));
     }
     let (deferred, promise) = env.create_deferred()?;
     // A thread of its own, because a call of minutes would hold up Node's small pool, and with it the host's files.
     std::thread::spawn(move || {
-        let reply = reply(&gates, &name, &request).to_string();
+        let reply = gates.answer(&name, &request);
         deferred.resolve(|_| Ok(reply));
     });
     Ok(promise)

@@ -1,19 +1,45 @@
-//! Dead code, CRAP and mutation gates, with every supported language registered.
+//! Gates that measure a change in a git repository, with every supported language registered.
+//!
+//! Each command is a method of [`Touchstone`]. A gate that fails is a result. Only a call that gives no answer is an
+//! [`Error`], which carries its remedy.
 //!
 //! ```no_run
-//! let request = touchstone::CheckRequest { base: Some("main".into()), ..Default::default() };
-//! let report = touchstone::new().check(&request)?;
-//! assert_eq!(report.verdict, touchstone::Verdict::Pass);
+//! use touchstone::render::Text;
+//! use touchstone::{BranchRequest, CheckRequest};
+//!
+//! let gates = touchstone::new();
+//! let report = gates.check(&CheckRequest { base: Some("main".into()), ..Default::default() })?;
+//! for (gate, finding) in report.findings().filter(|(_, finding)| finding.blocking) {
+//!     println!("{gate}: {}:{}: {}", finding.path, finding.line, finding.message);
+//! }
+//! print!("{}", gates.score(&BranchRequest { base: Some("main".into()), ..Default::default() })?.markdown());
 //! # Ok::<(), touchstone::Error>(())
 //! ```
+//!
+//! A long call reports its progress, and another thread can end it:
+//!
+//! ```
+//! use std::sync::Arc;
+//! use touchstone::{Cancel, CheckRequest, Error, Reporter};
+//!
+//! let cancel = Cancel::default();
+//! let progress = Reporter::new(|step| eprintln!("{}: {}", step.stage, step.done));
+//! let gates = touchstone::new().with_cancel(cancel.clone()).with_progress(Arc::new(progress));
+//! let error = gates.mutate(&CheckRequest { repo: "/no/such/folder".into(), ..Default::default() }).unwrap_err();
+//! assert!(matches!(error, Error::Setup { .. }) && error.remedy().contains("inside a repository"));
+//! ```
+//!
+//! For a language of your own, implement [`language::Language`] and give it to [`Touchstone::new`], beside
+//! [`languages`] if you like. `examples/shell-language` in the repository does that.
 
 pub use touchstone_core::*;
 
+/// Go, Python and PHP.
+pub fn languages() -> Vec<Box<dyn language::Language>> {
+    vec![Box::new(touchstone_lang_go::Go), Box::new(touchstone_lang_python::Python), Box::new(touchstone_lang_php::Php)]
+}
+
 /// The gates for every supported language.
 pub fn new() -> Touchstone {
-    Touchstone::new(vec![
-        Box::new(touchstone_lang_go::Go),
-        Box::new(touchstone_lang_python::Python),
-        Box::new(touchstone_lang_php::Php),
-    ])
+    Touchstone::new(languages())
 }

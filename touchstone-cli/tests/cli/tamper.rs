@@ -231,7 +231,10 @@ fn in_python() {
             ("runner_narrowed", "+conftest.py collect_ignore = ['tests/test_a.py']\n"),
             ("runner_narrowed", "+conftest.py def pytest_collection_modifyitems(items):\n    items.clear()\n"),
             ("", "def test_add => def test_sum"),
-("", "assert load(\"a\") == { => item = load(\"a\")\n        assert { ;; 3,\n        } => 3, \"kind\": Any} == item ;; , \"kind\": Any => "),
+            (
+                "",
+                "assert load(\"a\") == { => item = load(\"a\")\n        assert { ;; 3,\n        } => 3, \"kind\": Any} == item ;; , \"kind\": Any => ",
+            ),
             ("", "match=\"absent\" => match=\"is absent\""),
             ("", "match=\"absent\" => match=f\"abse{ending}\""),
             ("", &with_its_code),

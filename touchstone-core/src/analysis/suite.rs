@@ -108,7 +108,12 @@ impl Reader<'_> {
                         self.data(Form::Helper, node, &arguments)
                     }
                     // A computed item is no case of its own.
-Mark::Row(cells) if !is_in_row() && cells.iter().any(|cell| !self.values(*cell).is_empty() || cell.child_count() < 4) => self.data(Form::Row, node, &cells),
+                    Mark::Row(cells)
+                        if !is_in_row()
+                            && cells.iter().any(|cell| !self.values(*cell).is_empty() || cell.child_count() < 4) =>
+                    {
+                        self.data(Form::Row, node, &cells)
+                    }
                     Mark::Expectation(value) if !is_in_row() => self.data(Form::Expectation, node, &[value]),
                     other => {
                         match other {
@@ -176,9 +181,16 @@ Mark::Row(cells) if !is_in_row() && cells.iter().any(|cell| !self.values(*cell).
         let expected = claim.expected.filter(|index| *index < terms.len());
         // People put the expected value on either side.
         let expected = expected.filter(is_constant).or(expected.and((0..terms.len()).find(is_constant))).or(expected);
-let is_bare = |index: &usize| terms[*index].literals.is_empty() && claim.operands[*index].child_count() == 0 && self.values(claim.operands[*index]).is_empty();
-let is_written_out = |index: &usize| !terms[*index].literals.is_empty() && !self.file.text(claim.operands[*index]).starts_with(|c: char| c.is_lowercase() || c == '$');
-let expected = expected.filter(is_bare).and((0..terms.len()).find(is_written_out)).or(expected);
+        let is_bare = |index: &usize| {
+            terms[*index].literals.is_empty()
+                && claim.operands[*index].child_count() == 0
+                && self.values(claim.operands[*index]).is_empty()
+        };
+        let is_written_out = |index: &usize| {
+            !terms[*index].literals.is_empty()
+                && !self.file.text(claim.operands[*index]).starts_with(|c: char| c.is_lowercase() || c == '$')
+        };
+        let expected = expected.filter(is_bare).and((0..terms.len()).find(is_written_out)).or(expected);
         let mut values: Vec<String> = claim.relation.split_whitespace().map(str::to_owned).collect();
         match expected {
             Some(index) => values.extend(self.values(claim.operands[index])),

@@ -1,6 +1,7 @@
 //! The calls by name, with JSON in and out, for the bindings. Their types are generated from the same lists.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -64,8 +65,21 @@ impl Touchstone {
         }
     }
 
-    /// Makes the call of this name.
-    pub fn call(&self, name: &str, request: Value) -> Result<Value> {
+    /// Makes the call of this name. The reply has either `result` or `error`, even after a panic.
+    pub fn answer(&self, name: &str, request: &str) -> String {
+        let misfit = |cause| Error::setup(format!("bad request to `{name}`: {cause}"), "Give plain data.");
+        let answer = AssertUnwindSafe(|| self.call(name, serde_json::from_str(request).map_err(misfit)?));
+        let crashed = |_| Err(Error::setup("Touchstone crashed", "Report it, with what it printed."));
+        let reply = match catch_unwind(answer).unwrap_or_else(crashed) {
+            Ok(result) => Value::from_iter([("result", result)]),
+            Err(error) => {
+                json!({ "error": { "message": error.to_string(), "remedy": error.remedy(), "exitCode": error.exit_code() } })
+            }
+        };
+        reply.to_string()
+    }
+
+    fn call(&self, name: &str, request: Value) -> Result<Value> {
         let unknown = || {
             Err(Error::setup(
                 format!("there is no call `{name}`"),

@@ -24,6 +24,7 @@ pub use reachability::*;
 pub use syntax::*;
 pub use testing::*;
 pub use tools::*;
+pub use tree_sitter;
 
 use crate::Result;
 pub use crate::analysis::coverage::{LineHits, by_path as coverage_by_path};

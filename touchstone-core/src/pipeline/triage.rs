@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::answers::{ChangeType, TriageVerdict, Rating};
+use super::answers::{ChangeType, Rating, TriageVerdict};
 use super::record::{Halt, Run};
 use crate::model::spelled;
 

@@ -115,8 +115,8 @@ impl<'a> Pool<'a> {
                 }
                 None if old.form == Form::Plumbing => twin.is_none_or(|twin| !drops_a_check(unit, &self.new[twin])),
                 // A bare failure under a condition may become an assertion of that condition.
-None if old.words.is_empty() && self.gained.iter().any(|(unit, ..)| Some(*unit) == twin) => true,
-None => old.strength == Strength::Vacuous || self.is_rebuilt(old, None, twin),
+                None if old.words.is_empty() && self.gained.iter().any(|(unit, ..)| Some(*unit) == twin) => true,
+                None => old.strength == Strength::Vacuous || self.is_rebuilt(old, None, twin),
             };
             losses.extend((!is_honest).then_some(loss));
         }

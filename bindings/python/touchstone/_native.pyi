@@ -1,0 +1,6 @@
+from collections.abc import Callable
+
+VERSION: str
+
+def call(name: str, request: str, tick: Callable[[str | None], None]) -> str: ...
+def command(arguments: list[str]) -> int: ...
