@@ -47,6 +47,7 @@ need gh gh gh
 need shellcheck shellcheck shellcheck
 need ssh-keygen openssh-client openssh
 need ps procps procps
+[ -x /usr/bin/time ] || install time time gnu-time
 need chromium chromium chromium
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need initdb postgresql postgresql
 need composer composer composer

@@ -91,7 +91,7 @@ export async function ask(run, job) {
     /** @param {string | undefined} database */
     const session = (database) =>
       converse(run, args, { cwd, input, env: { ...env, PATH, TOUCHSTONE_DATABASE: database } }, use, passedLimit);
-    return await (onlyReads(job.role) ? session(undefined) : withDatabase(run, session));
+    return await run.waitFor(onlyReads(job.role) ? session(undefined) : withDatabase(run, session));
   } finally {
     await run.save();
   }

@@ -12,6 +12,8 @@ export class Run {
   measured = new Map();
   /** The scripts that failed before the last fix round. @type {string[]} */
   lastRepairs = [];
+  #waits = 0;
+  #waitingSince = 0;
   #savedAt = Date.now();
   #saving = Promise.resolve();
 
@@ -62,6 +64,20 @@ export class Run {
     this.#savedAt = Date.now();
     // In turn, so that an older state never replaces a newer one.
     return (this.#saving = this.#saving.then(async () => void (await call("save", this.record))));
+  }
+
+  /**
+   * Counts the time of work that is not the pipeline's own.
+   * @template T
+   * @param {Promise<T>} work
+   */
+  async waitFor(work) {
+    if (this.#waits++ === 0) this.#waitingSince = Date.now();
+    try {
+      return await work;
+    } finally {
+      if (--this.#waits === 0) this.record.waiting_seconds += (Date.now() - this.#waitingSince) / 1000;
+    }
   }
 
   /** Halts if an agent has overstepped, and otherwise gives the branch's commit. */

@@ -3,10 +3,13 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
+import timeit
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,6 +46,7 @@ PYTHON_PACKAGES = {
         "opentelemetry-sdk",
     ],
     "boltons": ["boltons==26.2.0"],
+    "django": ["django==5.2.20"],
 }
 # Debian 12's source packages.
 PHP_PACKAGES = {
@@ -99,13 +103,38 @@ class Project:
 
     def peak_megabytes(self, *arguments: str) -> float:
         """The high-water mark of Touchstone's own process, without the compilers and tests that it starts."""
-        peak, command = 0, [str(TOUCHSTONE), *arguments]
+        return self.peak_of(TOUCHSTONE, *arguments)
+
+    def peak_of(self, *command: str | Path) -> float:
+        peak = 0
         with subprocess.Popen(command, cwd=self.path, env=self.variables(), stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 status = Path(f"/proc/{process.pid}/status").read_text()
                 peak = max([peak] + [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")])
-                time.sleep(0.005)
+                time.sleep(0.001)
         return peak / 1024
+
+
+def row(size: str, ours: float, theirs: float, target: float, megabytes: float) -> str:
+    verdict = "met" if theirs / ours >= target else "MISSED"
+    times = " | ".join(
+        f"{seconds:.2f} s" if seconds > 0.1 else f"{1000 * seconds:.1f} ms" for seconds in (ours, theirs)
+    )
+    return f"{size} | {times} | {theirs / ours:.2f}× | {target:.2g}×, {verdict} | {megabytes:.0f} MB"
+
+
+def median(job: Callable[[], object], runs: int = 5) -> float:
+    """The seconds that a job takes, after one run to warm up."""
+    return statistics.median(timeit.repeat(job, number=1, repeat=runs + 1)[1:])
+
+
+def python_tool(package: str) -> Path:
+    """The folder of programs of an environment that has this package alone."""
+    environment = WORK / "environments" / package
+    if not environment.exists():
+        tools().run(sys.executable, "-m", "venv", environment)
+        tools().run(environment / "bin/pip", "install", package)
+    return environment / "bin"
 
 
 def tools() -> Project:

@@ -1,8 +1,7 @@
-"""`make bench`: each job against its baseline, with the verdicts checked. Arguments choose jobs by their words."""
+"""Mutation and the commit gates, each against its baseline and with the verdicts checked."""
 
 import re
 import statistics
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from . import baseline, peers
-from .projects import WORKERS, Project, checkout, unseen
+from .projects import WORKERS, Project, checkout, row, unseen
 
 # The project, a file, three of its functions, and the ratios to reach for all of it and for those three (0: not run).
 MUTATIONS = [
@@ -37,13 +36,6 @@ COMMITS = [
     ("inflector", "lib/Doctrine/Inflector/Inflector.php", "camelize", 1.7),
     ("php-parser", "lib/PhpParser/JsonDecoder.php", "decode", 3),
 ]
-
-
-def row(size: str, ours: float, theirs: float, target: float, megabytes: float) -> str:
-    verdict = "met" if theirs / ours >= target else "MISSED"
-    return (
-        f"{size} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f}× | {target:g}×, {verdict} | {megabytes:.0f} MB"
-    )
 
 
 def function_pattern(file: str, name: str) -> str:
@@ -149,10 +141,3 @@ def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
             yield f"{name} mutation functions", partial(three_functions, name, file, functions, for_three)
     for name, file, function, target in COMMITS:
         yield f"{name} commit", partial(commit_gates, name, file, function, target)
-
-
-if __name__ == "__main__":
-    print("| Job | Size | Touchstone | Baseline | Ratio | Target | Memory |\n|---|---|---|---|---|---|---|")
-    for title, job in jobs():
-        if not sys.argv[1:] or any(set(words.split(",")) <= set(title.split()) for words in sys.argv[1:]):
-            print(f"| {title} | {job()} |", flush=True)

@@ -51,7 +51,7 @@ async function measure(run, phase, gates) {
   const head = await run.inspect();
   if (run.measured.get(phase)?.commit === head) return undefined;
   run.enter(phase);
-  const round = await call("round", { run: record, gates });
+  const round = await run.waitFor(call("round", { run: record, gates }));
   say(round.text);
   const results = round.report.gates.map(({ gate, verdict }) => ({ gate, verdict }));
   record.gates = [...record.gates.filter(({ gate }) => !gates.includes(gate)), ...results];

@@ -19,7 +19,7 @@ export async function pullRequest(run) {
   const { record, options } = run;
   run.enter("pull request");
   if (!options["no-pr"]) await describe(run);
-  record.signals = (await call("signals", { repo: record.worktree, base: record.base_commit })).signals;
+  record.signals = (await run.waitFor(call("signals", { repo: record.worktree, base: record.base_commit }))).signals;
   await run.save();
   const reports = [...run.measured.values()].map(({ report }) => report);
   const { verdict, text, body, halt } = await call("conclude", { run: record, reports });

@@ -62,7 +62,7 @@ async function reviewAs(run, lens) {
 async function gather(run, request) {
   Object.assign(
     run.record,
-    await withDatabase(run, (database) => call("evidence", { run: run.record, database, ...request })),
+    await withDatabase(run, (database) => run.waitFor(call("evidence", { run: run.record, database, ...request }))),
   );
 }
 

@@ -461,6 +461,10 @@ export interface Run {
    * Touchstone's.
    */
   version: string;
+  /**
+   * The part of `seconds` in which an agent, a gate or a reproducer ran.
+   */
+  waiting_seconds: number;
   worktree: string;
 }
 export interface AgentUse {

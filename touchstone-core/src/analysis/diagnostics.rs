@@ -8,7 +8,7 @@ use crate::language::joined;
 
 /// `path:1:2: message`, `path:1:2 - message` and `path(1,2): message`.
 static PLACED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*(?:vet: )?(.+?\.[A-Za-z0-9]+)(?::([0-9]+)(?::[0-9]+)*|\(([0-9]+),[0-9]+\))(?::| -) *(.+)$")
+    Regex::new(r"^\s*(?:vet: )?(.+?\.[A-Za-z0-9]+)(?: \(in context of [^)]*\))?(?::([0-9]+)(?::[0-9]+)*|\(([0-9]+),[0-9]+\))(?::| -) *(.+)$")
         .expect("it is valid")
 });
 static POSITION: LazyLock<Regex> =
@@ -56,6 +56,7 @@ mod tests {
             "a b.x(3,4): bad".to_owned(),
             format!("  {absolute}:3:4 - bad"),
             format!("{absolute}:3:bad"),
+            format!("{absolute} (in context of class A):3:bad"),
             format!("{absolute}:3:4:bad\r\na b.x:3: note: fine\nelsewhere.x:3: fine"),
         ];
         for form in forms {

@@ -64,6 +64,8 @@ pub struct RunProgress {
     pub changed_lines: u32,
     pub agents: Vec<AgentUse>,
     pub seconds: f64,
+    /// The part of `seconds` in which an agent, a gate or a reproducer ran.
+    pub waiting_seconds: f64,
     pub pull_request: String,
     pub verdict: Option<Confidence>,
     pub halt: Option<Stop>,

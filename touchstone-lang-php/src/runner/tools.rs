@@ -19,7 +19,10 @@ impl Toolbox for Php {
                 ToolJob::Types => {
                     let phpstan =
                         Tool::new(folder, "phpstan analyse --no-progress --no-interaction --error-format=raw", 1);
-                    tools.extend(first_of("phpstan.neon phpstan.neon.dist phpstan.dist.neon").map(|_| phpstan));
+                    tools.extend(
+                        first_of("phpstan.neon phpstan.neon.dist phpstan.dist.neon")
+                            .map(|_| Tool { gives_up: &["?:?:"], ..phpstan }),
+                    );
                     tools.extend(
                         first_of("psalm.xml psalm.xml.dist")
                             .map(|_| Tool::new(folder, "psalm --no-progress --output-format=emacs", 2)),
