@@ -80,7 +80,7 @@ if __name__ == "__main__":
         requests.define(request)
     for response in responses.schema["properties"].values():
         responses.annotation(response)
-    formatter = [Path(sys.executable).with_name("ruff"), "format", f"--stdin-filename={TARGET}"]
+    formatter = [str(Path(sys.executable).with_name("ruff")), "format", f"--stdin-filename={TARGET}"]
     text = subprocess.check_output(formatter, input="\n".join([HEADER, *types.values()]), text=True)
     if "--check" not in sys.argv:
         TARGET.write_text(text)

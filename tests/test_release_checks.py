@@ -32,7 +32,7 @@ def test_a_shipped_change_needs_a_new_version_in_every_manifest(clone):
 def test_private_references_are_found_and_not_repeated(clone, tmp_path_factory):
     terms = tmp_path_factory.mktemp("terms") / "terms"
     terms.write_bytes(b"\xef\xbb\xbf# Ours\r\n blue[ -]heron \r\n\r\n")
-    (clone / "README.md").write_text(json.dumps(["/".join(["", "home", "someone", "x"]), "Blue" + " Heron"], indent=0))
+    (clone / "README.md").write_text(json.dumps(["/ho" + "me/someone/x", "Blue" + " Heron"], indent=0))
     assert (
         problems(clone, TOUCHSTONE_PRIVATE_TERMS=str(terms))
         == "README.md:2: a private reference\nREADME.md:3: a private reference\n"

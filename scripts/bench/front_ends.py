@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
-from .projects import TOUCHSTONE, ROOT, WORK, Project, checkout, median, row, tools
+from .projects import ROOT, TOUCHSTONE, WORK, Project, checkout, median, row, tools
 
 PYTHON_START = ["/usr/bin/python3", "-c", "import json, os, pathlib, re, shlex, subprocess"]
 # The tool, its input, whether it is refused, and the ratio to reach.

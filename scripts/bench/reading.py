@@ -7,7 +7,7 @@ from functools import cache, partial
 from .projects import TOUCHSTONE, Project, checkout, median, python_tool, row
 
 VULTURE = ("vulture==2.17", "vulture", ".")
-VULTURE_RS = ("vulture-rs==1.0.0", "vulture-rs", ".")
+VULTURE_RS = ("vulture-rs==1.0.0", "vulture", ".")
 RADON = ("radon==6.0.1", "radon", "cc", "django")
 COMPLEXIPY = ("complexipy==9.0.0", "complexipy", "--quiet", "django")
 DEAD_CODE = ("check", "--all", "--gate=deadcode")
@@ -39,7 +39,7 @@ def compare(arguments: tuple[str, ...], is_cached: bool, peer: tuple[str, ...], 
 
     seconds, theirs = median(ours, 3), median(lambda: project.attempt(program, *options), 3 if target < 5 else 1)
     forget()
-    return row(f"against {name}", seconds, theirs, target, project.peak_megabytes(*arguments))
+    return row(f"against {package.partition('=')[0]}", seconds, theirs, target, project.peak_megabytes(*arguments))
 
 
 def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
