@@ -34,3 +34,15 @@ fn namesakes_keep_separate_identities() {
     let expected = ["init 1", "init#2 2", "A.Do 1", "B.Do 1", "hook.func 2"].map(|rest| format!("a/util/u.go {rest}"));
     assert_eq!(found, [&expected[..], &["b/util/u.go init 1".to_owned()]].concat());
 }
+
+#[test]
+fn metrics_follow_an_edit_and_a_deletion_after_they_were_remembered() {
+    let repo = Repo::new(&[("a.py", "def f(a): pass\n"), ("b.py", "def g(): pass\n")]);
+    let rows = || -> Vec<String> {
+        let metrics = repo.run("metrics").exits(0).json;
+        metrics["functions"].as_array().unwrap().iter().map(|f| row(f, "name cyclomatic")).collect()
+    };
+    assert_eq!([rows(), rows()], [["f 1", "g 1"]; 2]);
+    repo.write(&[("a.py", "def f(a): return a or 1\n")]).git("rm b.py");
+    assert_eq!(rows(), ["f 2"]);
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use rayon::prelude::*;
 
 use super::matching::{Matching, Place};
-use super::outline::{Outline, Part};
+use super::outline::{Detail, Outline, Part};
 use super::selection::LanguageFiles;
 use crate::Result;
 use crate::host::tree::Tree;
@@ -30,7 +30,17 @@ impl Change {
     pub fn new(language: &dyn Language, selected: &LanguageFiles, tree: &Tree, base: &Tree) -> Result<Self> {
         let comparing = !selected.old.is_empty();
         let outlines = |tree: &Tree, paths: &[String]| -> Result<Vec<Outline>> {
-            paths.par_iter().map(|path| Ok(Outline::new(language, path, tree.source(path)?, comparing))).collect()
+            paths
+                .par_iter()
+                .map(|path| {
+                    Ok(Outline::new(
+                        language,
+                        path,
+                        tree.source(path)?,
+                        if comparing { Detail::Words } else { Detail::Code },
+                    ))
+                })
+                .collect()
         };
         let (files, old_files) = rayon::join(|| outlines(tree, &selected.new), || outlines(base, &selected.old));
         let (mut files, old_files) = (files?, old_files?);

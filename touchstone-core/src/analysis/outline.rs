@@ -15,6 +15,14 @@ pub struct Outline {
     pub broken: Vec<Broken>,
 }
 
+/// How much of each part is worked out. Each level has all of the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Counts,
+    Code,
+    Words,
+}
+
 pub struct Part {
     /// Unique in its file: a repeated symbol gains `#2`, `#3` and so on.
     pub symbol: String,
@@ -31,7 +39,7 @@ pub struct Part {
     pub body_start: Option<Position>,
     /// The hash of its own name.
     pub name: Option<u64>,
-    /// Empty unless the outline was made for comparing.
+    /// Empty below `Detail::Words`.
     pub words: Vec<Word>,
 }
 
@@ -64,12 +72,12 @@ impl Part {
 }
 
 impl Outline {
-    pub fn new(language: &dyn Language, path: &str, source: Arc<[u8]>, for_comparing: bool) -> Self {
+    pub fn new(language: &dyn Language, path: &str, source: Arc<[u8]>, detail: Detail) -> Self {
         let file = language.parse(path, source);
         let mut seen: HashMap<String, u32> = HashMap::new();
         let mut parts = Vec::new();
         for declaration in language.complexity().declarations(&file) {
-            let mut part = outline_part(language, &declaration, &file, for_comparing);
+            let mut part = outline_part(language, &declaration, &file, detail);
             let times = *seen.entry(part.symbol.clone()).and_modify(|times| *times += 1).or_insert(1);
             if times > 1 && !part.symbol.is_empty() {
                 part.symbol = format!("{}#{times}", part.symbol);
@@ -86,12 +94,15 @@ impl Outline {
     }
 }
 
-fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &Syntax, for_comparing: bool) -> Part {
-    let rules = language.complexity();
+fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &Syntax, detail: Detail) -> Part {
+    let (rules, for_comparing) = (language.complexity(), detail == Detail::Words);
     let locals = if for_comparing { rules.locals(declaration, file) } else { Default::default() };
     let (mut numbers, mut wrappers) = (HashMap::new(), Vec::new());
     let (mut words, mut spelling) = (Vec::new(), Vec::new());
     walk(declaration.node, |step| {
+        if detail == Detail::Counts {
+            return false;
+        }
         let token = rules.token(step);
         while wrappers.last().is_some_and(|&end| end <= step.node.start_byte()) {
             wrappers.pop();

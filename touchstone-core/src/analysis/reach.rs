@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::host::tree::Tree;
+use crate::language::text::words;
 use crate::language::{
     Definition, DefinitionKind, Facts, FileClass, Language, LanguageSettings, Qualifier, Reference, Resolver, Standing,
     folder_of,
@@ -43,6 +44,7 @@ pub struct Graph<'a> {
     definitions: HashMap<String, Vec<Id>>,
     searched: HashMap<Id, Searched>,
     known: HashMap<Id, Life>,
+    is_whole: bool,
 }
 
 impl<'a> Graph<'a> {
@@ -62,6 +64,7 @@ impl<'a> Graph<'a> {
             definitions: HashMap::new(),
             searched: HashMap::new(),
             known: HashMap::new(),
+            is_whole: false,
         })
     }
 
@@ -70,8 +73,30 @@ impl<'a> Graph<'a> {
         self.load(files, |_, _, _| true)
     }
 
+    /// Loads all that can change an answer. A test matters only if it names something that the rest leaves in doubt.
     pub fn load_everything(&mut self) -> Result<()> {
-        self.load((0..self.paths.len()).collect(), |_, _, _| true)
+        let (tests, rest) = (0..self.paths.len()).partition(|&file| self.is_test(file));
+        self.load(rest, |_, _, _| true)?;
+        self.is_whole = true;
+        let mut in_doubt = HashSet::new();
+        for (name, ids) in self.definitions.clone() {
+            for id in ids {
+                let needs_mention = self.standing(id) == Standing::WithOwner { expected: false };
+                if self.reached(id)? != Life::Alive || (needs_mention && !self.references.contains_key(&name)) {
+                    in_doubt.extend(words(name.as_bytes()).map(|(_, word)| word.to_vec()));
+                }
+            }
+        }
+        self.known.retain(|_, life| *life == Life::Alive);
+        self.load(tests, |_, _, source| words(source).any(|(_, word)| in_doubt.contains(word)))
+    }
+
+    fn is_test(&self, file: usize) -> bool {
+        self.language.classify(self.paths[file]) == Some(FileClass::Test)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.is_whole || self.facts.len() == self.paths.len()
     }
 
     /// Parses those of `files` that are not loaded yet and whose content is `wanted`.
@@ -108,7 +133,7 @@ impl<'a> Graph<'a> {
 
     /// Loads the files that might define what these references mean.
     pub fn load_targets(&mut self, from: &Facts, references: &[Reference]) -> Result<()> {
-        if self.facts.len() == self.paths.len() {
+        if self.is_complete() {
             return Ok(());
         }
         let might_define = |path: &str, reference| self.resolver.might_define(path, from, reference);
@@ -155,7 +180,7 @@ impl<'a> Graph<'a> {
     /// Whether the name stands anywhere but in its own definition.
     pub fn is_mentioned(&mut self, id: Id) -> Result<bool> {
         let name = self.get(id).1.name.clone();
-        if !self.references.contains_key(&name) {
+        if !self.is_complete() && !self.references.contains_key(&name) {
             self.load((0..self.paths.len()).collect(), |_, _, source| mentions(source, &name))?;
         }
         Ok(self.references.contains_key(&name))
@@ -207,7 +232,7 @@ impl<'a> Graph<'a> {
                 }
                 None => {}
             }
-            let is_complete = self.facts.len() == self.paths.len() || self.searched.get(&id) == Some(&Searched::Tree);
+            let is_complete = self.is_complete() || self.searched.get(&id) == Some(&Searched::Tree);
             if standing != Standing::Referenced {
                 let owners = self.owners(id);
                 match (owners.is_empty(), is_complete) {
@@ -220,7 +245,7 @@ impl<'a> Graph<'a> {
             unsure.extend((!is_complete).then_some(id));
             for (file, from) in self.callers(id) {
                 match from {
-                    _ if self.language.classify(self.paths[file]) == Some(FileClass::Test) => life = Life::TestsOnly,
+                    _ if self.is_test(file) => life = Life::TestsOnly,
                     None => return (Life::Alive, Vec::new(), HashSet::new()),
                     Some(index) => queue.extend(seen.insert((file, index)).then_some((file, index))),
                 }
@@ -239,7 +264,7 @@ impl<'a> Graph<'a> {
 
     /// Loads the next ring of files that mention a definition or its owner.
     fn widen(&mut self, id: Id) -> Result<()> {
-        if self.facts.len() == self.paths.len() {
+        if self.is_complete() {
             return Ok(());
         }
         let ring = if self.searched.contains_key(&id) { Searched::Tree } else { Searched::Folder };

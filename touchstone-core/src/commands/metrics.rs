@@ -1,11 +1,25 @@
+use std::collections::HashMap;
+
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Touchstone, resolve_paths};
-use crate::analysis::outline::Outline;
+use crate::analysis::outline::{Detail, Outline};
 use crate::host::git::Git;
+use crate::host::records::{self, Records};
 use crate::host::tree::Tree;
 use crate::language::{FileClass, Language, Role, within};
-use crate::{FunctionMetrics, Metrics, MetricsRequest, Result};
+use crate::model::digest;
+use crate::{FunctionMetrics, Metrics, MetricsRequest, Result, VERSION};
+
+/// What one blob measures.
+#[derive(Default, Serialize, Deserialize)]
+struct Measured {
+    blob: String,
+    /// Name, line, cyclomatic and cognitive complexity.
+    functions: Vec<(String, u32, u32, u32)>,
+    broken_lines: Vec<u32>,
+}
 
 impl Touchstone {
     /// The complexity of each function in the working tree. Tests and generated files count only when named.
@@ -20,25 +34,46 @@ impl Touchstone {
             let language = self.languages.iter().find(|language| language.classify(path).is_some_and(is_wanted));
             files.extend(language.map(|language| (path, language.as_ref())));
         }
-        tree.preload(files.iter().map(|(path, _)| path.as_str()))?;
-        let measure = |&(path, language): &(&String, &dyn Language)| {
-            self.cancel.check()?;
-            let source = tree.source(path)?;
-            if language.skip_reason(&source).is_some() && !paths.contains(path) {
-                return Ok(Default::default());
-            }
-            let outline = Outline::new(language, path, source, false);
-            let functions =
-                outline.parts.into_iter().filter(|part| part.role != Role::Other).map(|part| FunctionMetrics {
-                    path: path.clone(),
-                    name: part.symbol,
-                    line: part.line,
-                    cyclomatic: part.counts.cyclomatic,
-                    cognitive: part.counts.cognitive,
-                });
-            Ok((functions.collect(), outline.broken.iter().map(|broken| format!("{path}:{}", broken.line)).collect()))
-        };
-        let (functions, unparsed): (Vec<Vec<_>>, Vec<Vec<_>>) = files.par_iter().map(measure).collect::<Result<_>>()?;
-        Ok(Metrics { functions: functions.into_iter().flatten().collect(), unparsed: unparsed.concat() })
+
+        let records = Records::of(&git);
+        let record = records.path(&digest(&[VERSION, &paths.join("\0")]), "metrics");
+        let mut known: HashMap<String, Measured> = records::read(&record).unwrap_or_default();
+        known.retain(|path, measured| tree.files.get(path) == Some(&measured.blob));
+        let unknown: Vec<_> = files.iter().filter(|(path, _)| !known.contains_key(*path)).collect();
+        if !unknown.is_empty() {
+            tree.preload(unknown.iter().map(|(path, _)| path.as_str()))?;
+            let fresh = unknown.par_iter().map(|&&(path, language)| {
+                self.cancel.check()?;
+                Ok((path.clone(), measure(&tree, path, language, paths.contains(path))?))
+            });
+            known.extend(fresh.collect::<Result<Vec<_>>>()?);
+            // A read-only repository can still be measured.
+            let _ = records.write(&record, &known);
+        }
+
+        let mut metrics = Metrics { functions: Vec::new(), unparsed: Vec::new() };
+        for (path, measured) in files.iter().filter_map(|(path, _)| known.remove_entry(*path)) {
+            metrics.unparsed.extend(measured.broken_lines.iter().map(|line| format!("{path}:{line}")));
+            metrics.functions.extend(measured.functions.into_iter().map(|(name, line, cyclomatic, cognitive)| {
+                FunctionMetrics { path: path.clone(), name, line, cyclomatic, cognitive }
+            }));
+        }
+        Ok(metrics)
     }
+}
+
+fn measure(tree: &Tree, path: &str, language: &dyn Language, is_named: bool) -> Result<Measured> {
+    let (source, blob) = (tree.source(path)?, tree.files[path].clone());
+    if language.skip_reason(&source).is_some() && !is_named {
+        return Ok(Measured { blob, ..Measured::default() });
+    }
+    let outline = Outline::new(language, path, source, Detail::Counts);
+    let functions = outline.parts.into_iter().filter(|part| part.role != Role::Other);
+    Ok(Measured {
+        blob,
+        functions: functions
+            .map(|part| (part.symbol, part.line, part.counts.cyclomatic, part.counts.cognitive))
+            .collect(),
+        broken_lines: outline.broken.iter().map(|broken| broken.line).collect(),
+    })
 }

@@ -1,5 +1,5 @@
 use super::Touchstone;
-use crate::analysis::outline::Outline;
+use crate::analysis::outline::{Detail, Outline};
 use crate::host::git::Git;
 use crate::host::records::Records;
 use crate::host::replace_file;
@@ -49,7 +49,7 @@ impl Touchstone {
             return false;
         };
         let holds_it = |source: Vec<u8>| {
-            let outline = Outline::new(language.as_ref(), &waiver.path, source.into(), false);
+            let outline = Outline::new(language.as_ref(), &waiver.path, source.into(), Detail::Code);
             !outline.broken.is_empty() || outline.parts.iter().any(|part| part.code == *code)
         };
         !std::fs::read(git.root.join(&waiver.path)).is_ok_and(holds_it)

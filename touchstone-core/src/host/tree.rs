@@ -1,7 +1,12 @@
 //! One git tree, read without a checkout.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::fs;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rayon::iter::Either;
+use rayon::prelude::*;
+use sha1::{Digest, Sha1};
 
 use super::git::{Git, entries, succeed};
 use crate::language::Files;
@@ -79,13 +84,19 @@ impl Tree {
         path.is_empty() || [&self.files, &self.links, &self.submodules].into_iter().any(below)
     }
 
-    /// Reads many files with one call to git, so that `read` finds them in memory.
+    /// Reads many files at once, so that `read` finds them in memory.
     pub fn preload<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
         // In pieces, so that git's whole answer is never held beside the copies made of it.
         const BATCH: usize = 2000;
-        let mut blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
-        let wanted = paths.into_iter().filter_map(|path| self.files.get(path)).filter(|id| !blobs.contains_key(*id));
-        for ids in wanted.map(String::as_str).collect::<Vec<_>>().chunks(BATCH) {
+        let mut wanted: Vec<_> = paths.into_iter().filter_map(|path| self.files.get_key_value(path)).collect();
+        wanted.retain(|(_, id)| !self.loaded().contains_key(*id));
+        let (on_disk, in_git): (Vec<_>, Vec<&str>) =
+            wanted.into_par_iter().with_min_len(64).partition_map(|(path, id)| match self.checked_out(path, id) {
+                Some(content) => Either::Left((id.clone(), content)),
+                None => Either::Right(id.as_str()),
+            });
+        self.loaded().extend(on_disk);
+        for ids in in_git.chunks(BATCH) {
             let request = ids.join("\n") + "\n";
             let answer =
                 succeed(self.git.command().args(["cat-file", "--batch", "--buffer"]), Some(request.as_bytes()))?;
@@ -94,11 +105,23 @@ impl Tree {
                 let (content, after) = next_blob(rest).ok_or_else(|| {
                     Error::setup(format!("git does not have object {id}"), "Run `git fetch`, or `git fsck`.")
                 })?;
-                blobs.insert((*id).to_owned(), content.into());
+                self.loaded().insert((*id).to_owned(), content.into());
                 rest = after;
             }
         }
         Ok(())
+    }
+
+    /// The working file, if it hashes to the blob's id. That is several times as fast as inflating the blob.
+    fn checked_out(&self, path: &str, id: &str) -> Option<Arc<[u8]>> {
+        let file = self.git.root.join(path);
+        let content = file.is_file().then(|| fs::read(file).ok())??;
+        let hash = Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(&content).finalize();
+        (format!("{hash:x}") == id).then(|| content.into())
+    }
+
+    fn loaded(&self) -> MutexGuard<'_, HashMap<String, Arc<[u8]>>> {
+        self.blobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A file that is known to be in the tree.
@@ -124,7 +147,6 @@ impl Files for Tree {
 
     fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
         self.preload([path])?;
-        let blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(self.files.get(path).and_then(|id| blobs.get(id)).cloned())
+        Ok(self.files.get(path).and_then(|id| self.loaded().get(id).cloned()))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::subject::{Share, Subject};
-use crate::analysis::outline::Outline;
+use crate::analysis::outline::{Detail, Outline};
 use crate::analysis::reach::{Graph, Id, Life};
 use crate::gates::deadcode::{Evidence, judge};
 use crate::language::{DefinitionKind, Facts, FileClass, Qualifier, Reference, Standing};
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
     }
 
     fn judge(&self, path: &str, suspects: &[Suspect]) -> Result<Vec<Finding>> {
-        let outline = Outline::new(self.share.language, path, self.subject.scope.tree.source(path)?, false);
+        let outline = Outline::new(self.share.language, path, self.subject.scope.tree.source(path)?, Detail::Code);
         let finding = |Suspect { id, life, before, unmentioned }: &Suspect| {
             let definition = self.now.get(*id).1;
             let code = outline.part_at(definition.range.start).map(|part| part.code.clone());

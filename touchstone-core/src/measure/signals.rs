@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::subject::Subject;
 use super::workshop::{Workshop, not_run};
 use super::{deadcode, reading};
-use crate::analysis::outline::Outline;
+use crate::analysis::outline::{Detail, Outline};
 use crate::analysis::paths::{Purpose, is_manifest, purpose};
 use crate::host::diff::FileDiff;
 use crate::host::records::Records;
@@ -151,7 +151,7 @@ fn semantic_noop(subject: &Subject<'_>, files: &[FileDiff]) -> Taken {
             .find(|language| matches!(language.classify(&file.path), Some(FileClass::Source | FileClass::Test)));
         let words = |source| {
             language
-                .map(|language| Outline::new(language.as_ref(), &file.path, source, true))
+                .map(|language| Outline::new(language.as_ref(), &file.path, source, Detail::Words))
                 .filter(|outline| outline.broken.is_empty())
         };
         let hashes =

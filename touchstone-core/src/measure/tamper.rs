@@ -7,7 +7,7 @@ use super::subject::Subject;
 use super::suites::{Suites, differing};
 use super::testbed::Lab;
 use crate::analysis::matching::Matching;
-use crate::analysis::outline::Outline;
+use crate::analysis::outline::{Detail, Outline};
 use crate::analysis::paths::{Purpose, purpose};
 use crate::analysis::suite::{Unit, Words};
 use crate::gates::behaviors::Ending;
@@ -131,7 +131,7 @@ fn departed(subject: &Subject<'_>, language: &dyn Language, words: BTreeSet<&Str
     };
     let outlines = |tree, other| -> Result<Vec<Outline>> {
         let paths = crate::analysis::selection::differing(tree, other).into_iter().filter(is_source);
-        paths.map(|path| Ok(Outline::new(language, path, Tree::source(tree, path)?, true))).collect()
+        paths.map(|path| Ok(Outline::new(language, path, Tree::source(tree, path)?, Detail::Words))).collect()
     };
     let (old, new) = (outlines(base, tree)?, outlines(tree, base)?);
     let kept: BTreeSet<_> = Matching::new(&old, &new).pairs.into_values().collect();
