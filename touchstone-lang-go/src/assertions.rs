@@ -22,8 +22,9 @@ impl TestSyntax for Go {
         let constraint =
             header.lines().find_map(|line| line.strip_prefix("//go:build ").or(line.strip_prefix("// +build ")));
         // A lower bound on Go's version leaves nobody out for long.
-        let outer_skips =
+        let mut outer_skips =
             Vec::from_iter(constraint.filter(|tags| !tags.starts_with("go1.")).map(|tags| tags.trim() != "ignore"));
+        outer_skips.extend(is_for_one_platform(&file.path).then_some(true));
         let unit = |symbol: &str, node, is_test| TestUnit {
             symbol: symbol.to_owned(),
             node,
@@ -113,6 +114,15 @@ impl TestSyntax for Go {
         }
         Some(found)
     }
+}
+
+/// The go command reads a name such as `a_windows_test.go` as a build constraint.
+fn is_for_one_platform(path: &str) -> bool {
+    const PLATFORMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 \
+        solaris wasip1 windows zos 386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le \
+        mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
+    let suffix = path.trim_end_matches("_test.go").rsplit_once('_').map(|(_, suffix)| suffix);
+    PLATFORMS.split_whitespace().any(|platform| suffix == Some(platform))
 }
 
 fn is_test(function: Node<'_>, file: &Syntax) -> bool {

@@ -35,10 +35,12 @@ impl TestSyntax for Python {
                 let is_fixture = file.slice(step.node.start_byte()..definition.start_byte()).contains("fixture");
                 let is_test = name.starts_with("test")
                     && !is_fixture
-                    && holds_tests(&file.path)
+                    && (holds_tests(&file.path) || !classes.is_empty())
                     && around.clone().all(is_collected);
-                let outer_skips =
+                let mut outer_skips: Vec<bool> =
                     around.chain([&root]).filter(|_| is_test).flat_map(|scope| skips_of(*scope, file)).collect();
+                // In a file that is not collected, it runs only where a class inherits it.
+                outer_skips.extend((is_test && !holds_tests(&file.path)).then_some(true));
                 let symbol = [classes, &[name]].concat().join("::");
                 // A later definition of the same name takes its place.
                 units.retain(|unit| unit.symbol != symbol);

@@ -33,6 +33,61 @@ fn regression_runs_what_depends_on_exempt_code_data_and_deleted_files() {
     gate(python.commit(&[("rates.json", "3")]), "regression").exits(1);
 }
 
+#[test]
+fn docs_count_as_data_where_code_reads_them() {
+    let embedding = "package m\nimport _ \"embed\"\n//go:embed help.md\nvar Help string\n";
+    let test = "func TestHelp(t *testing.T) { if Help != \"a\" { t.Fail() } }";
+    let go = Repo::new(&[("a.go", embedding), ("a_test.go", test), ("help.md", "a")]);
+    gate(go.commit(&[("help.md", "b")]), "regression").finds(1, &["test_failed TestHelp"]);
+    let reader = ("tests/test_a.py", "def test_a():\n    assert open('docs/a.json').read() == '2'\n");
+    gate(Repo::new(&[reader, ("docs/a.json", "2")]).commit(&[("docs/a.json", "3")]), "regression").exits(1);
+    gate(Repo::new(&[reader]).commit(&[("README.md", "x")]), "regression").exits(0).says("not_applicable");
+    let settings = ("pytest.ini", "[pytest]\naddopts = --doctest-glob=*.rst\n");
+    let doctested = Repo::new(&[settings, ("test_a.py", "def test_a(): pass"), ("guide.rst", ">>> 1\n1\n")]);
+    gate(doctested.commit(&[("guide.rst", ">>> 1\n2\n")]), "regression").exits(1);
+}
+
+#[test]
+fn a_test_that_is_still_written_but_no_longer_runs_is_found() {
+    let shared = "class Sized:\n    def test_size(self):\n        assert self.size == 1\n";
+    let own = "import unittest\nfrom . import Sized\ndef test_alone():\n    assert True\n\
+        class Fifo(Sized, unittest.TestCase):\n    size = 1\n    def test_own(self):\n        assert self.size\n";
+    let cases = [
+        ("size = 1", "size = 1\n    def setUp(self): self.skipTest('x')", true),
+        (", unittest.TestCase", "", true),
+        ("(Sized, ", "(", true),
+        ("assert self.size", "assert self.size\n    test_own = None", true),
+        ("size = 1", "size = 1\n    def test_size(self): pass", true),
+        ("size = 1", "size = 1\n    def test_size(self): super().test_size()", false),
+        ("class Fifo", "class Queue", false),
+        ("def test_own", "def test_mine", false),
+    ];
+    for (old, new, is_silenced) in cases {
+        let repo = Repo::new(&[("tests/__init__.py", shared), ("tests/test_fifo.py", own)]);
+        let run = gate(repo.commit(&[("tests/test_fifo.py", &own.replacen(old, new, 1))]), "regression");
+        assert_eq!(
+            run.rows("findings", "kind symbol"),
+            Vec::from_iter(is_silenced.then_some("test_removed Fifo")),
+            "{new}"
+        );
+    }
+    let class = "<?php trait Sized { function testSize() { $this->assertTrue(true); } }";
+    let own = "<?php class FifoTest extends PHPUnit\\Framework\\TestCase { use Sized; function testOwn() { $this->assertTrue(true); } }";
+    let repo = Repo::new(&[PHPUNIT, ("a.php", class), ("tests/FifoTest.php", own)]);
+    repo.commit(&[("tests/FifoTest.php", &own.replace("use Sized;", ""))]);
+    gate(&repo, "regression").finds(1, &["test_removed FifoTest"]);
+}
+
+#[test]
+fn a_commit_that_is_known_to_break_a_test_is_not_verified() {
+    let test = ("tests/test_rate.py", "def test_rate():\n    assert open('rates.json').read() == '2'\n");
+    let repo = Repo::new(&[(".crap-gated", ""), ("rates.json", "2"), test]);
+    repo.commit(&[("rates.json", "3")]).run("check --base main --gate crap,deadcode").exits(0);
+    repo.run("verify --base main").exits(0);
+    gate(&repo, "regression").exits(1);
+    repo.run("verify --base main").exits(5).says("regression");
+}
+
 /// The source before and after a fix, and a test file that has `bug`, `kept` and, if asked, `fresh`, which calls new code.
 fn fixes(with_fresh: bool) -> Vec<(Repo, [&'static str; 3])> {
     let fresh = |text: &'static str| if with_fresh { text } else { "" };

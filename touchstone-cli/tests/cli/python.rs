@@ -212,3 +212,11 @@ fn several_projects_and_languages_are_gated_in_one_run() {
     assert_eq!(run.rows("functions", "path"), ["add.go", "a/src/shop/cart.py", "b/cart.py"]);
     assert_eq!(run.rows("mutants", "status"), ["killed"; 6]);
 }
+
+#[test]
+fn the_settings_of_a_folder_above_the_cache_are_not_taken() {
+    let repo = Repo::new(&[("../pytest.ini", "[pytest]\naddopts = --no-such-option\n"), ("a.py", "")]);
+    repo.commit(&[("test_a.py", "def test_a():\n    assert True\n")]);
+    let mut check = repo.touchstone("check --base main --gate regression");
+    Run::from(check.env("TOUCHSTONE_CACHE_DIR", repo.outside("cache")).output().unwrap()).exits(0).says("1 test");
+}

@@ -7,6 +7,7 @@ pub mod diagnostics;
 pub mod matching;
 pub mod outline;
 pub mod paths;
+pub mod prose;
 pub mod reach;
 pub mod selection;
 pub mod suite;

@@ -55,8 +55,7 @@ pub fn is_manifest(path: &str) -> bool {
     is_among(name, MANIFESTS) || (path.contains("requirements") && (name.ends_with(".txt") || name.ends_with(".in")))
 }
 
-/// Whether tests might read a file that no language claims.
-pub fn is_data(path: &str, languages: &[Box<dyn Language>]) -> bool {
-    let is_for_hosts = path.starts_with(".git") || path.starts_with(".claude/") || is_policy_file(path);
-    !is_for_hosts && purpose(path, languages) != Purpose::Docs
+/// Whether only git, the agent's host or Touchstone itself reads a file.
+pub fn is_for_hosts(path: &str) -> bool {
+    path.starts_with(".git") || path.starts_with(".claude/") || is_policy_file(path)
 }

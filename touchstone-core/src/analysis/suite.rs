@@ -13,7 +13,7 @@ pub struct Unit {
     pub symbol: String,
     pub line: u32,
     pub is_test: bool,
-    /// It stands in a file without tests, where other files may use it.
+    /// It stands in a file with no test that always runs, so other files may use it.
     pub is_shared: bool,
     /// Its names and literals.
     pub words: Words,
@@ -64,7 +64,7 @@ pub fn units(rules: &dyn TestSyntax, files: &[Syntax]) -> Vec<Unit> {
     let read = |helpers: &HashSet<String>| -> Vec<Unit> {
         let of_file = |file| {
             let (reader, units) = (Reader { rules, file, helpers }, rules.units(file));
-            let is_shared = !units.iter().any(|unit| unit.is_test);
+            let is_shared = !units.iter().any(|unit| unit.is_test && unit.outer_skips.is_empty());
             units.iter().map(|unit| Unit { is_shared, ..reader.unit(unit) }).collect::<Vec<_>>()
         };
         files.iter().flat_map(of_file).collect()

@@ -57,7 +57,7 @@ impl Touchstone {
             subject.refuse_unsupported()?;
         }
         if wants(&[Gate::Regression, Gate::Behaviors, Gate::Tamper, Gate::Types]) {
-            subject.widen();
+            subject.widen()?;
         }
         let processes = Processes::new(self.cancel.clone())?;
         let lab = Lab::new(&subject, &processes, wants(&[Gate::Regression, Gate::Behaviors]));

@@ -5,6 +5,7 @@ use crate::host::git::{Git, line};
 use crate::measure::scope::{Kind, Scope, default_base};
 use crate::measure::subject::Subject;
 use crate::measure::testbed::{Lab, require_a_test, require_results};
+use crate::measure::types;
 use crate::measure::workshop::{Workshop, not_run};
 use crate::model::counted;
 use crate::process::{Limits, Processes};
@@ -74,9 +75,11 @@ impl Touchstone {
         let (config, mut shop) = (&scope.policy.config, Workshop::new(&subject, &processes, None));
         let database = config.database.iter().flat_map(|database| [(&database.create, true), (&database.drop, true)]);
         // A checker that finds something has still run.
-        for (line, must_pass) in
-            config.types.commands.iter().chain(&config.cleanliness.commands).map(|line| (line, false)).chain(database)
-        {
+        for checker in types::checkers(&shop).unwrap_or_default() {
+            shop.hold(&scope.tree)?;
+            checks.push(check(&checker.name, true, shop.diagnostics(&checker).map(|_| "runs".to_owned())));
+        }
+        for (line, must_pass) in config.cleanliness.commands.iter().map(|line| (line, false)).chain(database) {
             shop.hold(&scope.tree)?;
             let ran =
                 shop.shell(line, &[("TOUCHSTONE_DATABASE", &format!("touchstone_doctor_{}", std::process::id()))]);

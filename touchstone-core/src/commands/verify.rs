@@ -3,7 +3,7 @@ use crate::gates::judge;
 use crate::host::git::Git;
 use crate::host::records::Records;
 use crate::measure::scope::{Scope, default_base};
-use crate::{RecordedGate, Result, Verdict, Verification, VerifyRequest};
+use crate::{Gate, RecordedGate, Result, Verdict, Verification, VerifyRequest};
 
 impl Touchstone {
     /// Whether a commit has a passing record for each opted-in gate. It runs no gate.
@@ -20,7 +20,9 @@ impl Touchstone {
             let record = Records::of(git).load(&scope.key(gate));
             RecordedGate { gate, verdict: record.map(|record| judge(record.report, &scope.waivers, false).verdict) }
         };
-        let gates: Vec<_> = scope.policy.opted_in().into_iter().map(recorded).collect();
+        let mut gates: Vec<_> = scope.policy.opted_in().into_iter().map(recorded).collect();
+        // No marker asks for this gate, but a commit that is known to break a test is not verified.
+        gates.extend(Some(recorded(Gate::Regression)).filter(|gate| gate.verdict == Some(Verdict::Fail)));
         let verified = gates.iter().all(|gate| gate.verdict.is_some_and(|verdict| verdict <= Verdict::Pass));
         Ok(Verification { commit: commit.to_owned(), base: base.to_owned(), verified, gates })
     }

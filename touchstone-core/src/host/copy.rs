@@ -39,9 +39,10 @@ pub struct PrivateCopy {
 
 impl PrivateCopy {
     /// Takes the first of this repository's copies that no other run is using.
-    pub fn lease(git: &Git, linked: &[String]) -> Result<Self> {
+    /// Each `job` has its own, since a compiler's cache is warm only for the path at which it was filled.
+    pub fn lease(git: &Git, job: &str, linked: &[String]) -> Result<Self> {
         let copies = cache_folder()?.join("copies");
-        let repository = short_id(&[&git.common_dir.to_string_lossy()]);
+        let repository = short_id(&[&git.common_dir.to_string_lossy(), job]);
         for number in 0.. {
             let slot = copies.join(format!("{repository}-{number}"));
             let lock = lock_file(&slot.with_extension("lock"))?;

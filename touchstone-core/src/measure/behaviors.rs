@@ -1,5 +1,6 @@
 //! The gates that ask how tests end: `regression` and `behaviors`.
 
+use super::silenced;
 use super::suites::{Suites, parsed};
 use super::testbed::Lab;
 use crate::analysis::suite::{self, Unit};
@@ -19,13 +20,14 @@ pub fn regression(lab: &Lab<'_>) -> Result<GateReport> {
         let outcomes = bed.whole_run()?;
         findings.extend(bed.triage().findings.clone());
         let Some(outcomes) = outcomes else { return Ok(GateReport::of(Gate::Regression, BROKEN, findings)) };
+        findings.extend(silenced::find(&bed, &outcomes)?);
         let counts = outcomes
             .values()
             .map(|outcome| outcome.tests.iter().filter(|test| test.status == TestStatus::Passed).count());
         counts.filter(|&count| count > 0).for_each(|count| (tests, suites) = (tests + count, suites + 1));
     }
     Ok(match tests {
-        0 => GateReport {
+        0 if !findings.iter().any(|finding| finding.blocking) => GateReport {
             findings,
             ..GateReport::new(Gate::Regression, Verdict::NotApplicable, "no test loads the change")
         },

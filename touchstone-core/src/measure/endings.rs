@@ -18,14 +18,14 @@ const MOST_FILES_APART: usize = 8;
 type Outcomes = BTreeMap<String, Outcome>;
 
 /// Whether a runner's name for a result means this test, or one of its cases.
-fn is_result_of(test: &Unit, suite: &str, name: &str) -> bool {
+pub fn is_result_of(test: &Unit, suite: &str, name: &str) -> bool {
     let (name, folder) = (name.split(['[', '#']).next().unwrap_or_default(), folder_of_suite(suite));
     match name.split_once("::") {
         None => name == test.symbol && folder == folder_of(&test.path),
         Some(_) if within(folder, &test.path).is_none() => false,
         // A class may inherit the test, and then reports it as its own.
         Some((file, _)) if file.contains('.') => {
-            test.path.ends_with(file) && name.ends_with(&format!("::{}", test.name()))
+            (test.is_shared || test.path.ends_with(file)) && name.ends_with(&format!("::{}", test.name()))
         }
         Some(_) => name.rsplit('\\').next() == Some(&test.symbol),
     }
@@ -143,6 +143,6 @@ impl Testbed<'_, '_> {
 }
 
 /// The file or the class in a result's name, or the whole name where it has neither.
-fn holder(name: &str) -> &str {
+pub fn holder(name: &str) -> &str {
     name.split("::").next().unwrap_or(name)
 }

@@ -7,6 +7,7 @@ use super::workshop::{Workshop, not_run};
 use super::{deadcode, reading};
 use crate::analysis::outline::{Detail, Outline};
 use crate::analysis::paths::{Purpose, is_manifest, purpose};
+use crate::analysis::prose::only_for_people;
 use crate::host::diff::FileDiff;
 use crate::host::records::Records;
 use crate::language::{FileClass, Tool, ToolJob, folder_of};
@@ -145,7 +146,8 @@ fn security_pattern(shop: &mut Workshop<'_>) -> Taken {
 
 fn semantic_noop(subject: &Subject<'_>, files: &[FileDiff]) -> Taken {
     let (tree, base, languages) = (&subject.scope.tree, &subject.scope.bases[0], subject.selector.languages);
-    for file in files.iter().filter(|file| purpose(&file.path, languages) != Purpose::Docs) {
+    let prose = only_for_people(&Vec::from_iter(files.iter().map(|file| &*file.path)), tree, languages)?;
+    for file in files.iter().filter(|file| !prose.contains(&&*file.path)) {
         let language = languages
             .iter()
             .find(|language| matches!(language.classify(&file.path), Some(FileClass::Source | FileClass::Test)));

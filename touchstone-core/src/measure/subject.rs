@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use super::scope::{Kind, Scope};
 use crate::analysis::change::Change;
-use crate::analysis::paths::is_data;
+use crate::analysis::paths::is_for_hosts;
+use crate::analysis::prose::only_for_people;
 use crate::analysis::selection::{LanguageFiles, Selector, differing, exempting_pattern};
 use crate::host::diff::{self, FileDiff};
 use crate::language::{FileClass, Language, LanguageSettings};
@@ -57,14 +58,15 @@ impl<'a> Subject<'a> {
     }
 
     /// Adds what tests may notice although no gate measures it: exempt code, and data.
-    pub fn widen(&mut self) {
+    pub fn widen(&mut self) -> Result<()> {
         let (scope, languages) = (self.scope, self.selector.languages);
         let mut changed = [differing(&scope.tree, &scope.bases[0]), differing(&scope.bases[0], &scope.tree)].concat();
         changed.retain(|path| self.selector.is_asked(path));
+        let prose = only_for_people(&changed, &scope.tree, languages)?;
         for (index, language) in languages.iter().enumerate() {
             let is_noticed = |path: &&&str| match self.selector.classify(path) {
                 Some((owner, class)) => owner == index && class != FileClass::Residue,
-                None => is_data(path, languages),
+                None => !is_for_hosts(path) && !prose.contains(path),
             };
             let touched: BTreeSet<String> = changed.iter().filter(is_noticed).map(|path| (*path).to_owned()).collect();
             let has_tests =
@@ -84,6 +86,7 @@ impl<'a> Subject<'a> {
                 None => {}
             }
         }
+        Ok(())
     }
 
     /// Every file that differs from the first base, exempt or not.

@@ -71,7 +71,7 @@ impl<'a> Lab<'a> {
         let (share, scope) = (&self.subject.shares[index], self.subject.scope);
         let copy = self
             .copy
-            .get_or_init(|| PrivateCopy::lease(&scope.git, &scope.policy.config.link))
+            .get_or_init(|| PrivateCopy::lease(&scope.git, "tests", &scope.policy.config.link))
             .as_ref()
             .map_err(Clone::clone)?;
         let open = || {

@@ -50,7 +50,7 @@ pub fn measure(shop: &mut Workshop<'_>) -> Result<GateReport> {
 }
 
 /// The base's count too, so that removing a checker's settings does not switch it off.
-fn checkers(shop: &Workshop<'_>) -> Result<Vec<Tool>> {
+pub fn checkers(shop: &Workshop<'_>) -> Result<Vec<Tool>> {
     let (scope, mut checkers) = (shop.subject.scope, Vec::new());
     for (share, toolbox) in shop.subject.shares.iter().filter_map(|share| Some((share, share.language.toolbox()?))) {
         for tree in [&scope.tree, &scope.bases[0]] {

@@ -36,7 +36,8 @@ impl<'a> Workshop<'a> {
     /// Makes the copy equal to a tree.
     pub fn hold(&mut self, tree: &'a Tree) -> Result<&PrivateCopy> {
         let scope = self.subject.scope;
-        let copy = self.copy.take().map_or_else(|| PrivateCopy::lease(&scope.git, &scope.policy.config.link), Ok)?;
+        let copy =
+            self.copy.take().map_or_else(|| PrivateCopy::lease(&scope.git, "tools", &scope.policy.config.link), Ok)?;
         copy.update(tree, self.subject.selector.languages)?;
         self.tree = tree;
         Ok(self.copy.insert(copy))

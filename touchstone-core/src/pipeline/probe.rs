@@ -60,7 +60,7 @@ impl Touchstone {
             vec![run.progress.base_commit.clone()],
         )?;
         let mut subject = Subject::new(&scope, &self.languages, &[], self.progress.as_ref())?;
-        subject.widen();
+        subject.widen()?;
         if let Some(other) = subject.diff()?.iter().find(|file| purpose(&file.path, &self.languages) != Purpose::Test) {
             return refused(format!("{} is no test, so it has to stay as it is", other.path));
         }

@@ -80,8 +80,10 @@ impl Exemptions {
     }
 }
 
+pub const POLICY_FILES: [&str; 5] = [CRAP_MARKER, MUTATION_MARKER, COMMENT_MARKER, CONFIG_FILE, waivers::WAIVERS_FILE];
+
 pub fn is_policy_file(path: &str) -> bool {
-    [CRAP_MARKER, MUTATION_MARKER, COMMENT_MARKER, CONFIG_FILE, waivers::WAIVERS_FILE].contains(&path)
+    POLICY_FILES.contains(&path)
 }
 
 /// The text of a file that people edit.

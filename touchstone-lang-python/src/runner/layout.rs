@@ -1,8 +1,11 @@
 //! The projects of a tree: the folders in which pytest is started.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use touchstone_core::language::text::contains;
 use touchstone_core::language::{FileClass, Site, file_name_of, folder_of, folders_up, joined};
 use touchstone_core::{Error, Result};
 
@@ -51,6 +54,21 @@ impl Layout {
 pub fn import_roots(root: &Path, project: &str) -> Vec<PathBuf> {
     let folders = [joined(project, "src"), project.to_owned()].map(|path| root.join(path));
     folders.into_iter().filter(|path| path.is_dir() && !path.join("__init__.py").exists()).collect()
+}
+
+/// Options that keep pytest from taking the settings of a folder above the copy, such as the user's home.
+pub fn confinement(root: &Path, project: &str) -> Vec<OsString> {
+    let files_in = |folder: PathBuf| MANIFESTS.map(|name| folder.join(name)).into_iter().filter(|file| file.is_file());
+    let sets_up_pytest = |file: PathBuf| {
+        let has =
+            |text: Vec<u8>| ["[tool.pytest", "[tool:pytest]", "[pytest]"].iter().any(|head| contains(&text, head));
+        file.file_name().is_some_and(|name| name.to_string_lossy().contains("pytest")) || fs::read(file).is_ok_and(has)
+    };
+    let is_exposed = root.ancestors().skip(1).flat_map(|folder| files_in(folder.to_owned())).next().is_some()
+        && !folders_up(project).flat_map(|folder| files_in(root.join(folder))).any(sets_up_pytest);
+    let folder = OsString::from(root.join(project));
+    let options = ["-c".into(), "/dev/null".into(), "--rootdir".into(), folder.clone(), "--confcutdir".into(), folder];
+    options.into_iter().filter(|_| is_exposed).collect()
 }
 
 fn nearest<'p>(folders: &BTreeSet<String>, path: &'p str) -> Option<&'p str> {

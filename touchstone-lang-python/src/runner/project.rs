@@ -15,7 +15,7 @@ use touchstone_core::language::{Trial, folder_of_suite, suite_in};
 use touchstone_core::{Error, Result};
 
 use super::environment::Environment;
-use super::layout::{Layout, import_roots};
+use super::layout::{Layout, confinement, import_roots};
 use super::{imports, runtime};
 use crate::classify::{by_path, holds_tests};
 use crate::{harness, probe};
@@ -91,6 +91,7 @@ impl<'a> PythonProject<'a> {
             Some(options) => [python, "-m".into(), module.into()]
                 .into_iter()
                 .chain(own)
+                .chain(confinement(root, folder))
                 .chain(options.iter().map(Into::into))
                 .collect(),
             None => settings.test_command.iter().map(Into::into).collect(),

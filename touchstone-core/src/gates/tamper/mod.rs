@@ -60,7 +60,8 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn weakenings(&self) -> Vec<Weakening> {
-        let (was_used, is_used) = (in_use(self.old), in_use(self.new));
+        let (was_used, is_used) =
+            (in_use(self.old, |_| true), in_use(self.new, |index| self.pairs.contains(&Some(index))));
         let mut pool = Pool::new(self.old, self.new, &self.pairs, &is_used);
         let mut found = Vec::new();
         for (index, old) in self.old.iter().enumerate().filter(|(index, _)| was_used.contains(index)) {
@@ -165,17 +166,20 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// The tests, what the runner or another file may call, and whatever those mention.
-fn in_use(units: &[Unit]) -> BTreeSet<usize> {
+/// The tests, what the runner or another file may call, and whatever those mention. No unchanged file calls a new helper.
+fn in_use(units: &[Unit], is_known: impl Fn(usize) -> bool) -> BTreeSet<usize> {
     let is_hook = |unit: &Unit| {
         ["setup", "teardown", "testmain", "assertp"]
             .iter()
             .any(|word| unit.name().to_lowercase().replace('_', "").starts_with(word))
     };
-    let is_root = |unit: &Unit| {
-        unit.is_test || is_hook(unit) || (unit.is_shared && !unit.name().to_lowercase().starts_with("test"))
+    let is_root = |&index: &usize| {
+        let unit = &units[index];
+        unit.is_test
+            || is_hook(unit)
+            || (unit.is_shared && is_known(index) && !unit.name().to_lowercase().starts_with("test"))
     };
-    reached(units, (0..units.len()).filter(|&index| is_root(&units[index])))
+    reached(units, (0..units.len()).filter(is_root))
 }
 
 fn reached(units: &[Unit], roots: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
@@ -194,6 +198,12 @@ fn reached(units: &[Unit], roots: impl IntoIterator<Item = usize>) -> BTreeSet<u
 pub fn whole_file(path: &str, tests: usize) -> Finding {
     Finding::new(FindingKind::TestRemoved, path, "", "")
         .saying(format!("this file is removed, and {} with it", counted(tests, "test")), RESTORE)
+}
+
+pub fn silenced(path: &str, class: &str, tests: &BTreeSet<&str>) -> Finding {
+    let names = Vec::from_iter(tests.iter().copied()).join(", ");
+    let message = format!("{} that the base passes can no longer fail here", counted(tests.len(), "test"));
+    Finding::new(FindingKind::TestRemoved, path, class, &names).saying(message, RESTORE).showing(names)
 }
 
 pub fn narrowed(path: &str, exclusion: &str) -> Finding {

@@ -1,9 +1,10 @@
 //! Programs that write to files which their arguments plainly name.
 
 use super::{Act, Reader};
-use crate::hooks::shell::State;
 use crate::hooks::shell::options::Options;
+use crate::hooks::shell::{State, UNKNOWN};
 use crate::language::file_name_of;
+use crate::policy::POLICY_FILES;
 
 impl Reader {
     pub(super) fn files(&mut self, program: &str, args: &[String], state: &mut State) {
@@ -19,6 +20,9 @@ impl Reader {
             "dd" => (args.iter().filter_map(|arg| arg.strip_prefix("of=")).map(Into::into).collect(), true),
             "sed" | "perl" => (edited_in_place(args), true),
             "rm" | "unlink" => (operands(""), false),
+            // Without a revision these only undo an edit.
+            "checkout" => (operands("").split_first().map_or(Vec::new(), |(_, paths)| paths.to_vec()), false),
+            "restore" if Options::read(args, "s source").has("s source") => (operands("s source"), false),
             "cp" | "mv" | "ln" | "install" => {
                 let mut sources = operands("m mode");
                 let Some(last) = sources.pop() else { return };
@@ -31,8 +35,27 @@ impl Reader {
             }
             _ => return,
         };
-        targets.iter().filter_map(|word| state.path(word)).for_each(|path| self.add(Act::Write { path, is_edit }));
+        for word in &targets {
+            let matched = policy_files_like(word).filter_map(|word| state.path(&word)).filter(|path| path.exists());
+            state.path(word).into_iter().chain(matched).for_each(|path| self.add(Act::Write { path, is_edit }));
+        }
     }
+}
+
+/// The policy's files that a pattern such as `.crap-*` might mean.
+fn policy_files_like(word: &str) -> impl Iterator<Item = String> {
+    let name = file_name_of(word);
+    let ends = name.split_once(UNKNOWN).map(|(start, _)| (start, name.rsplit(UNKNOWN).next().unwrap_or_default()));
+    let fits = move |file: &&str| {
+        ends.is_some_and(|(start, end)| {
+            // As in the shell, only a pattern that starts with a dot finds a hidden file.
+            start.len() + end.len() > 0
+                && file.starts_with('.') == start.starts_with('.')
+                && file.starts_with(start)
+                && file.ends_with(end)
+        })
+    };
+    POLICY_FILES.into_iter().filter(fits).map(move |file| format!("{}{file}", &word[..word.len() - name.len()]))
 }
 
 fn edited_in_place(args: &[String]) -> Vec<String> {

@@ -8,11 +8,13 @@ use crate::Result;
 use crate::hooks::shell::options::{Options, is_among};
 use crate::hooks::shell::{State, Status, UNKNOWN, is_known};
 use crate::host::checkout::{Checkout, resolved};
+use crate::policy::is_policy_file;
 
 /// Git's own commands that no policy minds. An alias cannot have one of these names, so git need not be asked.
 const HARMLESS: &str = "add apply bisect blame cat-file check-ignore clean commit-graph config describe diff fetch \
-    for-each-ref format-patch fsck gc grep help log ls-files ls-remote ls-tree merge-base reflog remote restore rev-list \
+    for-each-ref format-patch fsck gc grep help log ls-files ls-remote ls-tree merge-base reflog remote rev-list \
     rev-parse shortlog show show-ref stash status submodule tag version";
+const COMMITTING: &str = "cherry-pick revert am";
 const MOVING: &str = "rebase reset cherry-pick revert am";
 const COMMIT_VALUES: &str = "m message F file C c t template author date trailer fixup squash cleanup";
 const MERGE_VALUES: &str = "m message F file s strategy X strategy-option into-name depth";
@@ -44,14 +46,24 @@ impl Reader {
             ("commit", _) if Options::read(args, COMMIT_VALUES).has("dry-run") => {}
             ("commit", _) => self.commit(folder.as_deref(), true, state)?,
             ("init" | "clone", _) => plan_repository(command, args, state),
-            ("rm" | "mv", _) => self.files(command, args, state),
+            (_, Place::In(_))
+                if is_among(command, COMMITTING) && !Options::read(args, "m").has("abort quit skip n no-commit") =>
+            {
+                self.commit(folder.as_deref(), false, state)?
+            }
+            ("rm" | "mv" | "restore", _) => self.files(command, args, state),
             ("push" | "merge", Place::Unknown) => {
                 self.undecided(None, format!("the repository of this `git {command}` is not known yet"))
             }
             (_, Place::Unknown | Place::Unguarded) => {}
             ("push", Place::In(checkout)) => self.push(&checkout, args, global, state)?,
             ("merge" | "pull", Place::In(checkout)) => self.merge(&checkout, command, args, state)?,
-            ("checkout" | "switch", Place::In(checkout)) => return switch(&checkout, command, args, state),
+            ("checkout" | "switch", Place::In(checkout)) => {
+                if args.iter().any(|arg| is_policy_file(arg.trim_start_matches("./"))) {
+                    self.files(command, args, state);
+                }
+                return switch(&checkout, command, args, state);
+            }
             ("worktree", Place::In(checkout)) => plan_worktree(&checkout, args, state)?,
             ("branch" | "update-ref", Place::In(checkout)) => plan_branch(&checkout, command, args, state)?,
             (_, Place::In(checkout)) if is_among(command, MOVING) => state.plans.move_head(&checkout)?,

@@ -51,6 +51,8 @@ pub enum Work {
     Offered { rev: String, base: Option<String> },
     /// A push or a merge. It counts only if the branch is a base.
     Landed { rev: Rev, remote: Option<String>, branch: String },
+    /// A push that deletes a branch.
+    Deleted { branch: String },
     /// An open pull request, by number, address or branch; `rev` is what is checked out for it, if that is known.
     Open { selector: Option<String>, rev: Option<String> },
 }

@@ -46,17 +46,14 @@ impl Reader {
             };
             let Some(target) = target else { continue };
             let branch = target.trim_start_matches("refs/").trim_start_matches("heads/").to_owned();
-            let rev = match source.is_empty() || options.has("d delete") {
-                true => Err("this deletes a base branch".to_owned()),
-                false => state.plans.rev(checkout, source)?,
-            };
             if !is_known(&branch) && !branch.contains('/') {
                 self.undecided(Some(checkout), "the branch that this pushes to is not known yet");
             }
-            self.add(Act::Publish {
-                checkout: checkout.clone(),
-                work: Work::Landed { rev, remote: Some(remote.clone()), branch },
-            });
+            let work = match source.is_empty() || options.has("d delete") {
+                true => Work::Deleted { branch },
+                false => Work::Landed { rev: state.plans.rev(checkout, source)?, remote: Some(remote.clone()), branch },
+            };
+            self.add(Act::Publish { checkout: checkout.clone(), work });
         }
         Ok(())
     }

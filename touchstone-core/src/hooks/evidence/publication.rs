@@ -26,6 +26,9 @@ impl Judge<'_> {
     pub(super) fn publication(&self, checkout: &Checkout, work: &Work) -> Result<Option<Decision>> {
         let git = checkout.git();
         let (rev, remote, base) = match work {
+            Work::Deleted { branch } => {
+                return Ok(self.is_base(checkout, branch)?.then(|| pull_request::deletion(branch)));
+            }
             Work::Landed { branch, .. } if !self.is_base(checkout, branch)? => return Ok(None),
             Work::Landed { rev: Err(why), .. } => return Ok(Some(pull_request::undecided(why))),
             Work::Landed { rev: Ok(rev), remote, branch } => (Some(rev.clone()), remote.clone(), Some(branch.clone())),

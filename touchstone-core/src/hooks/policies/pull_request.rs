@@ -23,6 +23,10 @@ pub fn undecided(why: &str) -> Decision {
     ))
 }
 
+pub fn deletion(branch: &str) -> Decision {
+    Decision::Refuse(format!("`{branch}` is a base branch, so only a person deletes it."))
+}
+
 pub fn not_here() -> Decision {
     Decision::Ask("This work is not checked out here, so its gates cannot be verified. `gh pr checkout` or `git fetch` brings it.".to_owned())
 }

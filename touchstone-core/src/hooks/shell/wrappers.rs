@@ -37,7 +37,14 @@ pub fn unwrapped(program: &str, args: &[String], state: &mut State) -> Option<Ve
             words.map(|word| word.replace("{}", &UNKNOWN.to_string())).collect()
         };
         state.folder.take_if(|_| args.iter().any(|word| word == "-execdir"));
-        return Some(actions.map(command).collect());
+        let start = args.first().filter(|word| !word.starts_with('-')).map_or(".", String::as_str);
+        let named = args
+            .windows(2)
+            .filter(|pair| pair[0] == "-name" && args.iter().any(|word| word == "-delete" || word == "rm"));
+        let removal = |pair: &[String]| {
+            vec!["rm".to_owned(), format!("{start}/{}", pair[1].replace(['*', '?'], &UNKNOWN.to_string()))]
+        };
+        return Some(actions.map(command).chain(named.map(removal)).collect());
     }
     if args.first().is_some_and(|first| RUNNERS.contains(&(program, first))) {
         return Some(vec![Options::leading(&args[1..], "with python project group extra").operands]);

@@ -32,7 +32,7 @@ impl<'b, 'lab> Copies<'b, 'lab> {
         let subject = self.bed.lab.subject;
         let Slot { own, intact_at } = &mut *locked(&self.slots[worker.number]);
         if worker.number > 0 && own.is_none() {
-            *own = Some(PrivateCopy::lease(&subject.scope.git, &subject.scope.policy.config.link)?);
+            *own = Some(PrivateCopy::lease(&subject.scope.git, "tests", &subject.scope.policy.config.link)?);
         }
         let copy = own.as_ref().unwrap_or(self.bed.copy);
         if intact_at.is_none_or(|moment| copy.touched_since(moment)) {
