@@ -1,6 +1,7 @@
 """`make oracles`: Touchstone's answers against those of independent tools."""
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -22,6 +23,9 @@ SAMPLES: dict[str, tuple[list[str], int]] = {
     "inflector": (["lib"], 120),
     "php-parser": (["lib/PhpParser/Builder", "lib/PhpParser/NodeTraverser.php"], 80),
 }
+STOPPING = ("-x", "-failfast", "--stop-on-failure", "--stop-on-error")
+# A failed test's own name, as go, pytest and PHPUnit print it.
+FAILURE = re.compile(r"(?m)^(?:--- FAIL: |FAILED [\w/.:-]+::|\d+\) \S+::)(\w+)")
 
 
 def verdicts(names: list[str]) -> Iterator[str]:
@@ -78,9 +82,33 @@ def complexity() -> Iterator[str]:
             yield f"{name}: {measure} differs on {len(differing)} of {len(theirs)} functions{''.join(differing)}"
 
 
+def regression() -> Iterator[str]:
+    """Breaks files with evenly spaced mutants, and wants each test that then fails in the whole suite to be reported."""
+    for name in ["semver", "pflag", "gods", "humanize", "python-semver", "inflector", "assert"]:
+        project = checkout(name)
+        whole = [word for word in project.test if word not in STOPPING]
+        already = set(FAILURE.findall(project.attempt(*whole).stdout))
+        failures = 0
+        for mutant in baseline.sample(project.touchstone("mutate", "--all", "--list").report["gates"][0]["mutants"], 5):
+            file = project.path / mutant["path"]
+            source = file.read_bytes()
+            file.write_bytes(
+                source[: mutant["start_byte"]] + mutant["replacement"].encode() + source[mutant["end_byte"] :]
+            )
+            red = set(FAILURE.findall(project.attempt("timeout", "40", *whole).stdout)) - already
+            if red:
+                findings = project.touchstone("check", "--gate=regression").report["gates"][0]["findings"]
+                if missed := red - {word for finding in findings for word in re.findall(r"\w+", finding["symbol"])}:
+                    raise SystemExit(f"{name}: with {mutant['id']}, regression misses {missed}")
+            failures += len(red)
+            file.write_bytes(source)
+        yield f"{name}: regression reports all {failures} failures"
+
+
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or ["complexity", "deadcode", *SAMPLES]
+    chosen = sys.argv[1:] or ["complexity", "deadcode", "regression", *SAMPLES]
     comparisons = [complexity()] * ("complexity" in chosen) + [dead_code()] * ("deadcode" in chosen)
+    comparisons += [regression()] * ("regression" in chosen)
     for comparison in [*comparisons, verdicts(chosen)]:
         for result in comparison:
             print(result, flush=True)

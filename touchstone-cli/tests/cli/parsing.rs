@@ -34,3 +34,14 @@ fn a_byte_order_mark_crlf_and_tabs_give_the_clean_result() {
     let plus = code.find('+').unwrap();
     assert_eq!(run.rows("mutants", "start_byte line status killed_by")[0], format!("{plus} 4 killed TestAdd"));
 }
+
+#[test]
+fn a_file_past_the_limits_is_unmeasured() {
+    let chain = |length| format!("def test_f(a):\n    assert a{}\n", " and a".repeat(length));
+    let check = |path, text: &str, gate| {
+        Repo::new(&[]).commit(&[(path, text)]).run(&format!("check --base main --gate {gate}"))
+    };
+    check("test_a.py", &chain(20_000), "tamper").exits(4).says("nests over 1000 deep");
+    check("test_a.py", &chain(300), "tamper").exits(0);
+    check("a.py", &"x = 1\n".repeat(1_500_000), "complexity").exits(4).says("over 8 MB");
+}

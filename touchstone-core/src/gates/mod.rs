@@ -12,6 +12,7 @@ pub mod size;
 pub mod tamper;
 pub mod types;
 
+use crate::language::parsing::{DEEPEST, LARGEST_MEGABYTES};
 use crate::policy::waivers::Waivers;
 use crate::{Finding, FindingKind, GateReport, Verdict};
 
@@ -39,5 +40,9 @@ pub fn unmeasured(message: &str, remedy: &str) -> Finding {
 
 pub fn unparsed(path: &str, line: u32, source: &[u8]) -> Finding {
     let finding = Finding::new(FindingKind::Unmeasured, path, "", "syntax").at(line, source);
-    finding.saying("this changed code does not parse", "Fix the syntax error.")
+    let limits = format!(", or split the file if it is over {LARGEST_MEGABYTES} MB or nests over {DEEPEST} deep");
+    finding.saying(
+        "this changed code does not parse",
+        format!("Fix the syntax error{}.", if line == 1 { &limits } else { "" }),
+    )
 }

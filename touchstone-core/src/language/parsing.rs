@@ -8,6 +8,10 @@ use tree_sitter::{Parser, Point, Tree};
 use super::text::blank;
 use super::{Broken, Node, Step, Syntax, line_at, walk};
 
+/// Past these a file is taken as one that does not parse, since judging it would cost too much time or stack.
+pub const LARGEST_MEGABYTES: usize = 8;
+pub const DEEPEST: usize = 1000;
+
 pub trait Grammar {
     fn language(&self) -> tree_sitter::Language;
 
@@ -36,7 +40,11 @@ pub trait Grammar {
 pub fn parse(grammar: &dyn Grammar, path: &str, source: Arc<[u8]>) -> Syntax {
     let mut parser = Parser::new();
     parser.set_language(&grammar.language()).expect("the grammar suits this tree-sitter");
-    let mut tree = tree_of(&mut parser, &source);
+    let fits = (source.len() <= LARGEST_MEGABYTES << 20).then(|| tree_of(&mut parser, &source));
+    let Some(mut tree) = fits.filter(|tree| !is_too_deep(tree)) else {
+        let broken = vec![Broken { range: 0..source.len(), line: 1 }];
+        return Syntax { path: path.to_owned(), source, tree: tree_of(&mut parser, b""), broken };
+    };
     let mut broken = Vec::new();
     if first_error(grammar, &tree).is_some() {
         let mut error_in = |text: &[u8]| first_error(grammar, &tree_of(&mut parser, text));
@@ -58,6 +66,15 @@ pub fn parse(grammar: &dyn Grammar, path: &str, source: Arc<[u8]>) -> Syntax {
         }
     }
     Syntax { path: path.to_owned(), source, tree, broken }
+}
+
+fn is_too_deep(tree: &Tree) -> bool {
+    let mut deepest = 0;
+    walk(tree.root_node(), |step| {
+        deepest = deepest.max(step.ancestors.len());
+        deepest <= DEEPEST && step.ancestors.len() + step.node.descendant_count() > DEEPEST
+    });
+    deepest > DEEPEST
 }
 
 fn tree_of(parser: &mut Parser, text: &[u8]) -> Tree {
