@@ -54,15 +54,15 @@ def shape(steps: int, tested: int) -> str:
 
 
 def next_test() -> str:
-    """After a first run, a test is added that kills survivors."""
-    project = checkout("semver")
-    before = mutants_of(project.touchstone(*MUTATE).report)
-    test = 'func TestAdded(t *testing.T) { if _, err := NewConstraint("x y"); err == nil { t.Fail() } }'
-    (project.path / "added_test.go").write_text(f'package semver\nimport "testing"\n{test}\n{unseen("a.go")}\n')
+    """After a first run, a test is added that kills one step's survivors."""
+    project = generated("ladder", ladder(60, 58))
+    before = project.touchstone(*MUTATE).report["gates"][0]["findings"]
+    test = "func TestAdded(t *testing.T) { if F(59) != 119 { t.Fail() } }"
+    (project.path / "added_test.go").write_text(f'package m\nimport "testing"\n{test}\n')
     project.commit()
     ours = project.touchstone(*MUTATE)
-    if len(mutants_of(ours.report)) != len(before):
-        raise SystemExit("the second run has other mutants")
+    if len(ours.report["gates"][0]["findings"]) >= len(before):
+        raise SystemExit("the added test killed nothing")
     return against_go_test(project, ours.seconds, ours.report, 25)
 
 

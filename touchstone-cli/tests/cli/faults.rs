@@ -122,3 +122,43 @@ fn an_importer_without_tests_has_to_build() {
     let repo = Repo::new(&[ADD, ("cmd/main.go", "import \"example.com/m\"\nfunc main() { m.Add(1, 2) }")]);
     repo.stage(&[("add.go", "func Add(a int) {}")]).run("check --staged").exits(4).says("too many arguments");
 }
+
+const WEAK_TEST: (&str, &str) = ("add_test.go", "func TestAdd(t *testing.T) { Add(2, 3) }");
+
+#[test]
+fn a_signal_at_any_moment_records_no_false_pass() {
+    let repo = Repo::new(&[(".crap-gated", ""), (".mutation-gated", "")]);
+    let before = repo.commit(&[ADD, WEAK_TEST]).write(&[("draft.txt", "")]).state();
+    for (round, signal) in ["-KILL", "-INT"].repeat(6).into_iter().enumerate() {
+        let mut child =
+            repo.touchstone("check --base main --fresh").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(5 + 7 * (round * round) as u64));
+        repo.command("kill", &format!("{signal} {}", child.id())).status().unwrap();
+        assert!(!child.wait().unwrap().success());
+        repo.run("verify --base main").exits(5);
+        assert_eq!(repo.state(), before);
+    }
+    assert_eq!(repo.run("mutate --base main").exits(1).rows("mutants", "status"), ["survived"; 2]);
+}
+
+#[test]
+fn eight_worktrees_at_once_each_get_their_own_verdict() {
+    let repo = Repo::new(&[]);
+    let started = (0..8).map(|number| {
+        repo.git(&format!("worktree add --quiet -b work-{number} ../tree-{number} main"));
+        let linked = repo.at(repo.outside(&format!("tree-{number}")));
+        linked.commit(&[ADD, if number % 2 == 0 { ADD_TEST } else { WEAK_TEST }]);
+        linked.touchstone("check --base main --gate crap,mutation").stdout(Stdio::null()).spawn().unwrap()
+    });
+    let codes: Vec<_> =
+        Vec::from_iter(started).into_iter().map(|mut child| child.wait().unwrap().code().unwrap()).collect();
+    assert_eq!(codes, [0, 1].repeat(4));
+}
+
+#[test]
+fn records_that_cannot_be_written_are_an_error_and_no_pass() {
+    let repo = Repo::new(&[(".crap-gated", "")]);
+    repo.commit(&[ADD, ADD_TEST]).write(&[(".git/touchstone", "")]);
+    repo.text("check --base main").exits(2).says(".git/touchstone").says("help: ");
+    repo.run("verify --base main").exits(5);
+}

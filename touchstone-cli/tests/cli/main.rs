@@ -6,6 +6,7 @@ mod commit;
 mod complexity;
 mod coverage;
 mod crap;
+mod damage;
 mod deadcode;
 mod faults;
 mod git;

@@ -36,6 +36,16 @@ fn a_byte_order_mark_crlf_and_tabs_give_the_clean_result() {
 }
 
 #[test]
+fn a_repaired_file_may_end_in_any_way() {
+    let repo = Repo::new(&[]);
+    for end in ["", "\n", "\n\n"] {
+        let python = format!("class A[T = int]:\n    def f(*self, a=1):\n        return a{end}");
+        repo.write(&[("a.py", &python), ("a.go", &format!("package m\nvar A = new(1 + 1)\ntype B int{end}"))]);
+        repo.run("check --gate deadcode,complexity").finds(1, &["dead A"]);
+    }
+}
+
+#[test]
 fn a_file_past_the_limits_is_unmeasured() {
     let chain = |length| format!("def test_f(a):\n    assert a{}\n", " and a".repeat(length));
     let check = |path, text: &str, gate| {

@@ -60,8 +60,11 @@ pub fn parse(grammar: &dyn Grammar, path: &str, source: Arc<[u8]>) -> Syntax {
             }
         }
         parser.set_included_ranges(&true_lines(&source, &text)).expect("the ranges are in order");
-        tree = tree_of(&mut parser, &text);
-        if let Some(offset) = first_error(grammar, &tree).filter(|_| broken.is_empty()) {
+        // Without the line break that was added, so that no node reaches past the source.
+        tree = tree_of(&mut parser, &text[..source.len()]);
+        if let Some(offset) = first_error(grammar, &tree)
+            .filter(|_| broken.is_empty() && first_error(grammar, &tree_of(&mut parser, &text)).is_some())
+        {
             broken.push(Broken { range: 0..source.len(), line: line_at(&source, offset.min(source.len())) });
         }
     }
