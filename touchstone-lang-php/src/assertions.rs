@@ -65,6 +65,13 @@ impl TestSyntax for Php {
             {
                 Some(Mark::Exit)
             }
+            "throw_expression"
+                if is_own()
+                    && enclosing(step, &["if_statement"]).is_some()
+                    && enclosing(step, &["arrow_function", "try_statement"]).is_none() =>
+            {
+                Some(Mark::Claim(Claim::new(Vec::new(), None, (Strength::Exact, ""))))
+            }
             "try_statement" if children(node).into_iter().any(|clause| swallows(clause, file)) => {
                 node.child_by_field_name("body").map(Mark::Swallow)
             }

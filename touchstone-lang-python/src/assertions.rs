@@ -89,6 +89,9 @@ impl TestSyntax for Python {
                     (depth == 1 && children(node).iter().all(|value| value.kind() == "none")).then_some(Mark::Exit),
                 );
             }
+            "raise_statement" if file.text(node).starts_with("raise AssertionError") => {
+                marks.push(Mark::Claim(Claim::new(Vec::new(), None, (Strength::Exact, ""))))
+            }
             "try_statement" if children(node).into_iter().any(|clause| swallows(clause, file)) => {
                 marks.extend(node.child_by_field_name("body").map(Mark::Swallow))
             }
@@ -312,9 +315,13 @@ fn row<'t>(step: Step<'t, '_>, file: &'t Syntax) -> Option<Mark<'t>> {
             matches!(file.field(owner.node, "name"), "argvalues" | "params")
                 && owner.ancestors.iter().any(|outer| outer.kind() == "decorator")
         }
-        "assignment" => [" in {}:", "\", {})", "', {})", "), {})", "\", {},"]
-            .iter()
-            .any(|form| text::contains(&file.source, &form.replace("{}", file.field(owner.node, "left")))),
+        "assignment" => {
+            let is_used =
+                |form: &str| text::contains(&file.source, &form.replace("{}", file.field(owner.node, "left")));
+            // A decorator cannot see a function's own variable.
+            let is_local = owner.ancestors.iter().any(|outer| outer.kind() == "function_definition");
+            is_used(" in {}:") || (!is_local && ["\", {})", "', {})", "), {})", "\", {},"].into_iter().any(is_used))
+        }
         _ => false,
     };
     let cells = match step.kind {

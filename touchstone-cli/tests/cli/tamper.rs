@@ -413,3 +413,19 @@ fn tests_that_classes_inherit_from_a_helper_file_are_compared_too() {
         ],
     );
 }
+
+#[test]
+fn an_exception_fails_a_test_as_well_and_a_local_list_is_no_table() {
+    let php = "<?php class ATest extends TestCase { function testA() { if (!f()) { $this->fail('no'); } } }";
+    let python =
+        "def test_a():\n    parts = [one(), 2]\n    if not dict(zip(names(), parts)):\n        pytest.fail('no')\n";
+    try_each(
+        &[("tests/ATest.php", php), ("test_a.py", python)],
+        &[
+            ("", "$this->fail('no') => throw new Exception('no')"),
+            ("", "pytest.fail( => raise AssertionError("),
+            ("", "parts)) => parts, strict=True))"),
+            ("assertion_removed", "$this->fail('no') => print('no')"),
+        ],
+    );
+}
