@@ -84,7 +84,7 @@ def complexity() -> Iterator[str]:
 
 def regression() -> Iterator[str]:
     """Breaks files with evenly spaced mutants, and wants each test that then fails in the whole suite to be reported."""
-    for name in ["semver", "pflag", "gods", "humanize", "python-semver", "inflector", "assert"]:
+    for name in ["assert", "inflector", "python-semver", "humanize", "gods", "pflag", "semver"]:
         project = checkout(name)
         whole = [word for word in project.test if word not in STOPPING]
         already = set(FAILURE.findall(project.attempt(*whole).stdout))

@@ -75,7 +75,9 @@ class Project:
         return os.environ | {"TOUCHSTONE_CACHE_DIR": str(WORK / "cache")} | self.environment
 
     def attempt(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(command, cwd=self.path, env=self.variables(), check=False, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=self.path, env=self.variables(), check=False, capture_output=True, errors="replace"
+        )
 
     def run(self, *command: str | Path) -> str:
         process = self.attempt(*command)

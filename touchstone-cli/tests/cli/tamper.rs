@@ -429,3 +429,13 @@ fn an_exception_fails_a_test_as_well_and_a_local_list_is_no_table() {
         ],
     );
 }
+
+#[test]
+fn two_tables_with_one_body_may_be_merged() {
+    let table = |name: &str, rows: &str| {
+        format!("@pytest.mark.parametrize('a,b', [{rows}])\ndef test_{name}(a, b):\n    assert f(a) == b\n")
+    };
+    let second = table("wide", "(30, 40)");
+    let (merged, dropped) = (format!("{second} =>  ;; (1, 2) => (1, 2), (30, 40)"), format!("{second} => "));
+    try_each(&[("test_a.py", &(table("small", "(1, 2)") + &second))], &[("", &merged), ("test_removed", &dropped)]);
+}

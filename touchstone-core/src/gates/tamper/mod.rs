@@ -65,7 +65,10 @@ impl<'a> Comparison<'a> {
         let mut pool = Pool::new(self.old, self.new, &self.pairs, &is_used);
         let mut found = Vec::new();
         for (index, old) in self.old.iter().enumerate().filter(|(index, _)| was_used.contains(index)) {
-            let (twin, losses) = (self.pairs[index], pool.losses(index));
+            let (twin, mut losses) = (self.pairs[index], pool.losses(index));
+            if self.is_only_regrouped(old, twin, &losses) {
+                losses.clear();
+            }
             match twin.filter(|twin| is_used.contains(twin)) {
                 Some(twin) => {
                     found.extend(self.evasions(old, &self.new[twin]));
@@ -97,6 +100,24 @@ impl<'a> Comparison<'a> {
             }
         }
         found
+    }
+
+    /// A table's test was merged into another with the same body, or an unchanged test calls a helper that is judged itself.
+    fn is_only_regrouped(&self, old: &Unit, twin: Option<usize>, losses: &[Loss<'_>]) -> bool {
+        let has_rows = |unit: &Unit| unit.demands.iter().any(|demand| demand.form == Form::Row);
+        let makes = |unit: &Unit, loss: &Loss<'_>| unit.demands.iter().any(|demand| demand.text == loss.old.text);
+        match twin {
+            Some(twin) => {
+                old.words == self.new[twin].words
+                    && losses.iter().all(|loss| loss.old.form == Form::Helper)
+                    && self.new[twin].demands.iter().all(|demand| demand.form != Form::Helper)
+            }
+            None => {
+                let is_heir =
+                    |unit: &Unit| unit.is_test && has_rows(unit) && losses.iter().all(|loss| makes(unit, loss));
+                has_rows(old) && losses.iter().all(|loss| loss.old.form != Form::Row) && self.new.iter().any(is_heir)
+            }
+        }
     }
 
     /// New skips and early exits.
