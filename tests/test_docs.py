@@ -16,14 +16,14 @@ def commands(page):
     found = re.findall(r"`touchstone ([^`]+)`", text) + re.findall(
         r"(?m)^(?:\$ )?touchstone ([^#>|\n=]+)(?![^\n]*=)", text
     )
-    return [line for line in found if "[" not in line]
+    return [line for line in found if "[" not in line and not line.startswith("=")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_each_command_and_option_exists(page):
     for line in commands(page):
         words = [word for word in shlex.split(line) if word not in ("-C", "REPO")]
-        usage = run(PROGRAM, "help", words[0]) if words[0] != "--help" else run(PROGRAM, "--help")
+        usage = run(PROGRAM, words[0], "--help")
         # Those of `commit` are git's.
         options = [word for word in words[1:] if word.startswith("--") and words[0] != "commit"]
         assert [option for option in options if option not in usage] == [], line
