@@ -220,3 +220,10 @@ fn the_settings_of_a_folder_above_the_cache_are_not_taken() {
     let mut check = repo.touchstone("check --base main --gate regression");
     Run::from(check.env("TOUCHSTONE_CACHE_DIR", repo.outside("cache")).output().unwrap()).exits(0).says("1 test");
 }
+
+#[test]
+fn the_doctor_tries_the_projects_type_checker() {
+    project("[tool.mypy]", &[ADD, ADD_TEST]).text("doctor").exits(0).says("mypy");
+    let missing = ("touchstone.toml", "[types]\ncommands = ['no-such-checker']\n");
+    project("", &[ADD, ADD_TEST, missing]).text("doctor").exits(2).says("no-such-checker");
+}
