@@ -70,7 +70,7 @@ impl TestSyntax for Php {
                     && enclosing(step, &["if_statement"]).is_some()
                     && enclosing(step, &["arrow_function", "try_statement"]).is_none() =>
             {
-                Some(Mark::Claim(Claim::new(Vec::new(), None, (Strength::Exact, ""))))
+                Some(Mark::Claim(Claim::failure()))
             }
             "try_statement" if children(node).into_iter().any(|clause| swallows(clause, file)) => {
                 node.child_by_field_name("body").map(Mark::Swallow)
@@ -151,7 +151,7 @@ fn call<'t>(node: Node<'t>, file: &'t Syntax) -> Vec<Mark<'t>> {
                 "",
             ),
         )],
-        ("fail", _) if is_on_the_test => vec![Claim::new(Vec::new(), None, (Strength::Exact, ""))],
+        ("fail", _) if is_on_the_test => vec![Claim::failure()],
         (_, [_, ..]) if is_on_the_test && name.starts_with("expect") => {
             vec![Claim::new(arguments, Some(0), (Strength::Exact, ""))]
         }

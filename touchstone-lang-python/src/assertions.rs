@@ -90,7 +90,7 @@ impl TestSyntax for Python {
                 );
             }
             "raise_statement" if file.text(node).starts_with("raise AssertionError") => {
-                marks.push(Mark::Claim(Claim::new(Vec::new(), None, (Strength::Exact, ""))))
+                marks.push(Mark::Claim(Claim::failure()))
             }
             "try_statement" if children(node).into_iter().any(|clause| swallows(clause, file)) => {
                 marks.extend(node.child_by_field_name("body").map(Mark::Swallow))
@@ -248,7 +248,7 @@ fn call<'t>(step: Step<'t, '_>, file: &'t Syntax) -> Vec<Mark<'t>> {
             return vec![Mark::Exit];
         }
         (None, _) if matches!(callee, "pytest.fail" | "self.fail") => {
-            vec![Claim::new(Vec::new(), None, (Strength::Exact, ""))]
+            vec![Claim::failure()]
         }
         (None, _) => return vec![Mark::Call { name, arguments: given }],
         (Some(verb @ ("true" | "false")), [claimed, ..]) => claims(*claimed, verb == "true", file),

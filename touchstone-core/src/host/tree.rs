@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rayon::iter::Either;
 use rayon::prelude::*;
 use sha1::{Digest, Sha1};
 
 use super::git::{Git, entries, succeed};
-use crate::language::Files;
+use crate::language::{Files, locked};
 use crate::model::digest;
 use crate::policy::waivers::WAIVERS_FILE;
 use crate::{Error, Result};
@@ -121,7 +121,7 @@ impl Tree {
     }
 
     fn loaded(&self) -> MutexGuard<'_, HashMap<String, Arc<[u8]>>> {
-        self.blobs.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.blobs)
     }
 
     /// A file that is known to be in the tree.

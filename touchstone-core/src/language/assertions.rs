@@ -94,6 +94,11 @@ impl<'t> Claim<'t> {
         Self { operands, expected, strength, relation, is_plumbing: false }
     }
 
+    /// A call or a statement that fails the test outright.
+    pub fn failure() -> Self {
+        Self::new(Vec::new(), None, (Strength::Exact, ""))
+    }
+
     /// What `left OPERATOR right` demands when it has to be `holds`.
     pub fn of_comparison(operator: &str, sides: Vec<Node<'t>>, holds: bool) -> Option<Self> {
         const OPPOSITES: [(&str, &str); 6] =

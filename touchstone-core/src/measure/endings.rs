@@ -15,11 +15,15 @@ use crate::{Error, Result};
 /// One file that does not build can stop a whole suite, so this many are then tried one by one.
 const MOST_FILES_APART: usize = 8;
 
-type Outcomes = BTreeMap<String, Outcome>;
+pub type Outcomes = BTreeMap<String, Outcome>;
+
+pub fn without_case(name: &str) -> &str {
+    name.split(['[', '#']).next().unwrap_or(name)
+}
 
 /// Whether a runner's name for a result means this test, or one of its cases.
 pub fn is_result_of(test: &Unit, suite: &str, name: &str) -> bool {
-    let (name, folder) = (name.split(['[', '#']).next().unwrap_or_default(), folder_of_suite(suite));
+    let (name, folder) = (without_case(name), folder_of_suite(suite));
     match name.split_once("::") {
         None => name == test.symbol && folder == folder_of(&test.path),
         Some(_) if within(folder, &test.path).is_none() => false,

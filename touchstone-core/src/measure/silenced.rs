@@ -3,15 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::endings::{holder, is_result_of};
+use super::endings::{Outcomes, holder, is_result_of, without_case};
 use super::suites::{Suites, differing};
 use super::testbed::Testbed;
 use crate::analysis::suite::Unit;
 use crate::gates::tamper::silenced;
 use crate::language::{FileClass, Outcome, TestSets, TestStatus, file_name_of, text};
 use crate::{Error, Finding, Result};
-
-type Outcomes = BTreeMap<String, Outcome>;
 
 pub fn find(bed: &Testbed<'_, '_>, now: &Outcomes) -> Result<Vec<Finding>> {
     let (subject, language) = (bed.lab.subject, bed.share.language);
@@ -64,10 +62,6 @@ fn names(outcome: &Outcome) -> impl Iterator<Item = &str> {
 
 fn passed(outcome: &Outcome) -> impl Iterator<Item = &str> {
     outcome.tests.iter().filter(|test| test.status == TestStatus::Passed).map(|test| without_case(&test.name))
-}
-
-fn without_case(name: &str) -> &str {
-    name.split(['[', '#']).next().unwrap_or(name)
 }
 
 /// A result's name starts with its file, or with a class that its file is named after.
