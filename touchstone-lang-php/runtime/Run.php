@@ -72,7 +72,7 @@ final class Run
     private static function accept(?array $job): void
     {
         if ($job !== null) {
-            self::$job = $job;
+            [self::$job, self::$startedAt] = [$job, hrtime(true)];
             self::$results = fopen($job['results'], 'a');
         }
     }
@@ -86,7 +86,10 @@ final class Run
     public static function loaded(TestSuite $root): void
     {
         $selection = new Selection($root, self::$job['tests'] ?? null, self::$setting['ignored'] ?? []);
-        self::accept(self::$job ?? Server::offer(self::$setting['root'], true));
+        if (self::$job === null) {
+            self::accept(Server::offer(self::$setting['root'], true));
+        }
+        self::tell('collected', ['seconds' => (hrtime(true) - self::$startedAt) / 1e9]);
         if (self::$job['fail_fast'] && self::$job['tests'] !== null && ini_get('memory_limit') === '-1') {
             self::limitMemory();
         }

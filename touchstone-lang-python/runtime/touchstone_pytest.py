@@ -7,6 +7,7 @@ import sys
 from collections.abc import Generator
 from json import dumps, loads
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import pytest
@@ -49,8 +50,10 @@ class Reporter:
         self.ignored = set(SETTING["ignored"])
 
     def accept(self, job: dict[str, Any]) -> None:
-        self.job = job
-        self.wanted_files = {name.partition("::")[0] for name in job["tests"] or []}
+        self.job, self.accepted_at = job, monotonic()
+        # The files, classes and functions that hold the tests.
+        self.wanted = {part.partition("[")[0] for name in job["tests"] or [] for part in name.split("::")}
+        self.wanted |= {name.partition("::")[0] for name in job["tests"] or []}
         self.results = os.open(job["results"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
     def tell(self, event: str, name: str = "", **details: object) -> None:
@@ -75,8 +78,12 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         if self.job.get("collects_selection") and collection_path.is_file():
-            return os.path.relpath(collection_path, config.rootpath) not in self.wanted_files or None
+            return os.path.relpath(collection_path, config.rootpath) not in self.wanted or None
         return str(collection_path) in self.ignored or None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, name: str) -> list[pytest.Item] | None:
+        return [] if self.job.get("collects_selection") and name not in self.wanted else None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -98,6 +105,7 @@ class Reporter:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, None, None]:
+        self.tell("collected", seconds=monotonic() - self.accepted_at)
         session.items = self.chosen(session.items)
         if not session.items:
             self.tell("empty")

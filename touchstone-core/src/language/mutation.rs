@@ -99,6 +99,8 @@ pub struct Trace {
     pub outcome: Outcome,
     /// A mutant that is absent was never reached.
     pub reach: HashMap<usize, Reach>,
+    /// What a mutant that runs outside any test adds to each run, because the tests have to be loaded again.
+    pub loading: Duration,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

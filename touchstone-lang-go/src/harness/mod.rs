@@ -8,6 +8,7 @@ mod weave;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use touchstone_core::language::folder_of_suite;
 use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker, locked};
@@ -103,7 +104,7 @@ impl Harness for Woven<'_> {
         }
         let ready = (0..self.sites.len()).filter(|&mutant| self.placements[mutant] == Placement::Ready);
         let reach = ready.filter_map(|mutant| Some((mutant, log.reach.get(&self.sites[mutant])?.clone()))).collect();
-        Ok(Trace { outcome, reach })
+        Ok(Trace { outcome, reach, loading: Duration::ZERO })
     }
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {

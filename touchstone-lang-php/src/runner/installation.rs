@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use quick_xml::events::Event;
-use touchstone_core::language::Site;
+use touchstone_core::language::{Site, Worker};
 use touchstone_core::process::{Limits, abridged};
 use touchstone_core::{Error, Result};
 
@@ -14,6 +14,9 @@ use crate::coverage::attribute;
 
 /// Touchstone's probes need no coverage driver, and either one would slow every test.
 const INI: [&str; 3] = ["xdebug.mode=off", "pcov.enabled=0", "opcache.enable_cli=0"];
+/// Code runs as it was written, and a file that is written while the tests run is never cached.
+const OPCACHE: &str = "enable=1 enable_cli=1 optimization_level=0 jit=disable save_comments=1 validate_timestamps=1 \
+    revalidate_freq=0 file_update_protection=1 revalidate_path=1 record_warnings=1 file_cache= file_cache_only=0 preload=";
 const ABOUT: &str = "echo 'PHP ', PHP_VERSION, function_exists('pcntl_fork') && function_exists('posix_kill') ? ' with' : ' without', ' pcntl';";
 
 pub fn php(site: &Site<'_>) -> Command {
@@ -21,6 +24,19 @@ pub fn php(site: &Site<'_>) -> Command {
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words).args(INI.iter().flat_map(|setting| ["-d", setting])).env("XDEBUG_MODE", "off");
     command
+}
+
+/// Forks share OPcache's memory, so a file that one has compiled costs the next nothing. `changing` files stay out of it.
+pub fn php_with_opcache(site: &Site<'_>, worker: &Worker, changing: impl Iterator<Item = PathBuf>) -> Result<Command> {
+    let uncached: String = changing.chain([worker.temp.clone()]).map(|path| format!("{}\n", path.display())).collect();
+    let list = site.processes.scratch_path("uncached");
+    std::fs::write(&list, uncached).map_err(Error::file(&list))?;
+    let mut command = php(site);
+    let paths = [format!("blacklist_filename={}", list.display()), format!("lockfile_path={}", worker.temp.display())];
+    for setting in OPCACHE.split_whitespace().chain(paths.iter().map(String::as_str)) {
+        command.arg("-d").arg(format!("opcache.{setting}"));
+    }
+    Ok(command)
 }
 
 pub fn describe(site: &Site<'_>) -> Result<String> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use touchstone_core::language::forking::{Forking, Forks, Installed, Probed, Results, pass_setting, run_once};
@@ -12,7 +13,7 @@ use touchstone_core::language::{
 };
 use touchstone_core::{Error, Result};
 
-use super::installation::{Installation, describe, php};
+use super::installation::{Installation, describe, php, php_with_opcache};
 use super::{mentions, runtime_in};
 use crate::classify::{SETTINGS, by_path};
 use crate::{harness, probe};
@@ -51,7 +52,7 @@ impl<'a> PhpProject<'a> {
         Ok(Self { changed: changed.to_vec(), installations, site })
     }
 
-    fn command(&self, root: &Path, suite: &str, mut setting: Value) -> Result<Command> {
+    fn command(&self, mut command: Command, root: &Path, suite: &str, mut setting: Value) -> Result<Command> {
         let (folder, installation) = (root.join(folder_of_suite(suite)), &self.installations[folder_of_suite(suite)]);
         let bootstrap = installation.bootstrap.as_ref().map(|file| folder.join(file));
         if let Some(missing) = bootstrap.as_ref().filter(|file| !file.exists()) {
@@ -61,7 +62,6 @@ impl<'a> PhpProject<'a> {
                 "Run `composer install`.",
             ));
         }
-        let mut command = php(&self.site);
         command.args(&installation.words).current_dir(&folder).env("PWD", &folder).env_remove("TOUCHSTONE_TEST");
         command
             .arg("--bootstrap")
@@ -96,8 +96,13 @@ impl Forks for PhpProject<'_> {
 
     fn server(&self, trial: &Trial<'_>) -> Result<Command> {
         let sources = self.changed.iter().filter(|path| by_path(path) == Some(FileClass::Source));
-        let classes: Vec<&str> = sources.filter_map(|path| file_name_of(path).strip_suffix(".php")).collect();
-        self.command(trial.root, trial.suite, json!({ "classes": classes }))
+        let classes: Vec<&str> = sources.clone().filter_map(|path| file_name_of(path).strip_suffix(".php")).collect();
+        let php = php_with_opcache(&self.site, trial.worker, sources.map(|path| trial.root.join(path)))?;
+        self.command(php, trial.root, trial.suite, json!({ "classes": classes }))
+    }
+
+    fn fork_cost(&self) -> Duration {
+        Duration::from_millis(5)
     }
 
     fn install(&self, probed: &Probed, root: &Path) -> Result<Installed> {
@@ -135,7 +140,7 @@ impl Project for PhpProject<'_> {
         for suite in run.suites {
             let outcome = match self.installations.contains_key(folder_of_suite(suite)) {
                 true => run_once(self, run, suite, |job| {
-                    self.command(run.root, suite, json!({ "job": job, "ignored": ignored }))
+                    self.command(php(&self.site), run.root, suite, json!({ "job": job, "ignored": ignored }))
                 })?,
                 false => Outcome::without_tests(End::Finished),
             };

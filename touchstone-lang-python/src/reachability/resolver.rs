@@ -1,7 +1,5 @@
 //! Python's rules of visibility, as far as syntax can apply them.
 
-use std::sync::OnceLock;
-
 use touchstone_core::Result;
 use touchstone_core::language::text::contains;
 use touchstone_core::language::{
@@ -20,10 +18,9 @@ const APPLICATION_SETTINGS: [&str; 3] = ["package-mode = false", "package = fals
 const UNSHIPPED: [&str; 6] = ["scripts", "examples", "docs", "benchmarks", "tools", "bin"];
 
 pub struct Modules<'a> {
-    files: &'a dyn Files,
     /// The folder of each project, the deepest first, and whether it is a library.
     projects: Vec<(String, bool)>,
-    dynamic: OnceLock<Result<Dynamic>>,
+    dynamic: Dynamic<'a>,
 }
 
 impl<'a> Modules<'a> {
@@ -49,7 +46,7 @@ impl<'a> Modules<'a> {
             projects.insert(0, (folder.to_owned(), settings.library.unwrap_or(is_built && !is_application)));
         }
         projects.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
-        Ok(Self { files, projects, dynamic: OnceLock::new() })
+        Ok(Self { projects, dynamic: Dynamic::of(files) })
     }
 
     /// A shipped file's path in its library.
@@ -114,27 +111,17 @@ impl Resolver for Modules<'_> {
     }
 
     fn spares(&self, file: &Facts, definition: &Definition) -> Result<bool> {
-        let dynamic = self.dynamic.get_or_init(|| Dynamic::of(self.files)).as_ref().map_err(Clone::clone)?;
-        let name = &definition.name;
-        let is_composed = || {
-            dynamic.prefixes.iter().any(|prefix| name.starts_with(prefix))
-                || dynamic.suffixes.iter().any(|suffix| name.ends_with(suffix))
-        };
+        let (dynamic, name, is_public) = (&self.dynamic, &definition.name, !definition.is_private);
+        let module = file.module.rsplit('.').next().unwrap_or_default();
         Ok(match &definition.owner {
             Some(class) => {
-                is_composed()
-                    || (!name.starts_with("__") && dynamic.mixed_in.contains(class))
-                    || (!definition.is_private && dynamic.searched.contains(class))
+                dynamic.composes(name)?
+                    || (!name.starts_with("__") && dynamic.mixed_in()?.contains(class))
+                    || (is_public && dynamic.searched()?.contains(class))
             }
-            None if !definition.is_private && dynamic.starred.iter().any(|target| is_module(&file.module, target)) => {
-                true
-            }
+            None if is_public && dynamic.starred()?.iter().any(|target| is_module(&file.module, target)) => true,
             None if definition.kind == DefinitionKind::Link => false,
-            None => {
-                is_composed()
-                    || (!definition.is_private
-                        && file.module.rsplit('.').next().is_some_and(|module| dynamic.searched.contains(module)))
-            }
+            None => dynamic.composes(name)? || (is_public && dynamic.searched()?.contains(module)),
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use touchstone_core::language::forking::{Forking, Forks, Installed, Probed, Results, pass_setting, run_once};
@@ -165,6 +166,10 @@ impl Forks for PythonProject<'_> {
         // Neither rewritten assertions nor captured output change a result, and both cost time.
         command.args(["--assert=plain", "--capture=no"]);
         Ok(command)
+    }
+
+    fn fork_cost(&self) -> Duration {
+        Duration::from_millis(12)
     }
 
     fn install(&self, probed: &Probed, root: &Path) -> Result<Installed> {

@@ -25,6 +25,14 @@ pub struct Results {
     /// The loaded files that are named like a changed one.
     pub loaded: Vec<String>,
     pub was_unswappable: bool,
+    /// The part of the run that went on loading the tests.
+    pub loading: Duration,
+}
+
+impl Results {
+    pub(super) fn of(outcome: Outcome) -> Self {
+        Self { outcome, loaded: Vec::new(), was_unswappable: false, loading: Duration::ZERO }
+    }
 }
 
 pub fn read(results: &Path, process: &Finished) -> Results {
@@ -34,7 +42,9 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     let (mut loaded, mut uncollected, mut exceeded) = (Vec::new(), String::new(), process.exceeded);
     let mut succeeded = process.status.success();
     let (mut is_running, mut was_unswappable, mut found_none) = (false, false, false);
+    let mut loading = Duration::ZERO;
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
+        let elapsed = Duration::try_from_secs_f64(event.seconds).unwrap_or_default().min(process.elapsed);
         match (event.event.as_str(), outcome.tests.last_mut()) {
             ("started", _) => {
                 is_running = true;
@@ -42,6 +52,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             }
             ("ended", _) => is_running = false,
             ("uncollected", _) => uncollected += &format!("{}\n{}\n", event.name, event.output),
+            ("collected", _) => loading = elapsed,
             ("loaded", _) => loaded = event.files,
             ("state", _) => outcome.state = event.digest,
             // A fork ends itself with a signal, which is the quickest way.
@@ -50,7 +61,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             ("runaway", _) => exceeded = Some(Limit::Runaway),
             ("unswappable", _) => was_unswappable = true,
             (status, Some(test)) => {
-                test.elapsed += Duration::try_from_secs_f64(event.seconds).unwrap_or_default().min(process.elapsed);
+                test.elapsed += elapsed;
                 match status {
                     "failed" => fail(test, &event.output),
                     "skipped" if test.status == TestStatus::Passed => test.status = TestStatus::Skipped,
@@ -71,7 +82,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
         None if succeeded => End::Finished,
         None => End::Crashed(process.text()),
     };
-    Results { outcome, loaded, was_unswappable }
+    Results { outcome, loaded, was_unswappable, loading }
 }
 
 fn fail(test: &mut TestResult, output: &str) {

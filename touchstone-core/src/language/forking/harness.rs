@@ -3,16 +3,14 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::warm::Warm;
-use super::{Forks, Job, Placed, Probed};
+use super::{Forks, Job, Placed, Probed, Results};
 use crate::Result;
-use crate::language::probe::Overwrite;
+use crate::language::probe::{Overwrite, ProbeLog};
 use crate::language::{End, Harness, Outcome, Placement, Reach, Switch, Trace, Trial, locked};
 use crate::process::Limits;
 
 /// Loop passes that any test may make, on top of its margin.
 const SPARE_PASSES: u64 = 100_000;
-/// About what a fork and its end cost. The rest of a run's time is its tests'.
-const FORK: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 struct Traced {
@@ -26,8 +24,8 @@ pub struct Forking<'p> {
     placed: Vec<Placed>,
     probed: Probed,
     traced: Mutex<HashMap<String, Traced>>,
-    /// By suite and test: whether the test passes when only its own file is loaded.
-    stands_alone: Mutex<HashMap<(String, String), bool>>,
+    /// By suite: whether these tests pass when only their own files are loaded.
+    stand_alone: Mutex<HashMap<(String, Vec<String>), bool>>,
     /// By suite and worker, while they are idle.
     servers: Mutex<HashMap<(String, usize), Warm<'p>>>,
 }
@@ -39,7 +37,7 @@ impl<'p> Forking<'p> {
             placed,
             probed,
             traced: Mutex::default(),
-            stands_alone: Mutex::default(),
+            stand_alone: Mutex::default(),
             servers: Mutex::default(),
         }
     }
@@ -54,18 +52,33 @@ impl<'p> Forking<'p> {
         self.project.site().processes.trial_limits(trial.time_limit)
     }
 
+    /// Lends the worker's server for a suite, started if it has to be. Without one, gives what the tests did instead.
+    fn with_server<T>(
+        &self,
+        trial: &Trial<'_>,
+        work: impl FnOnce(&mut Warm<'p>) -> Result<Option<T>>,
+    ) -> Result<Result<Option<T>, Results>> {
+        let key = (trial.suite.to_owned(), trial.worker.number);
+        let idle = locked(&self.servers).remove(&key).filter(Warm::is_intact);
+        let mut warm = match idle.map_or_else(|| Warm::start(self.project, trial), |warm| Ok(Ok(warm)))? {
+            Ok(warm) => warm,
+            Err(results) => return Ok(Err(results)),
+        };
+        let done = work(&mut warm)?;
+        locked(&self.servers).extend(done.is_some().then_some((key, warm)));
+        Ok(Ok(done))
+    }
+
     /// A test may need what another file does when it is loaded, and the usual control has loaded them all.
-    fn stands_alone(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, mutant: usize, test: &String) -> Result<bool> {
-        let key = (trial.suite.to_owned(), test.clone());
-        if let Some(&known) = locked(&self.stands_alone).get(&key) {
+    fn stand_alone(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, mutant: usize, tests: &[String]) -> Result<bool> {
+        let key = (trial.suite.to_owned(), tests.to_vec());
+        if let Some(&known) = locked(&self.stand_alone).get(&key) {
             return Ok(known);
         }
-        let mut job =
-            Job { tests: Some(std::slice::from_ref(test)), collects_selection: true, ..self.job(trial, true) };
+        let mut job = Job { collects_selection: true, ..self.job(trial, true) };
         let file = trial.root.join(&self.placed[mutant].mutant.path);
-        let passes =
-            warm.run(&mut job, Some(&file), self.limits(trial))?.is_some_and(|results| results.outcome.is_green());
-        locked(&self.stands_alone).insert(key, passes);
+        let passes = warm.run(&mut job, &[file], self.limits(trial))?.is_some_and(|results| results.outcome.is_green());
+        locked(&self.stand_alone).insert(key, passes);
         Ok(passes)
     }
 
@@ -85,7 +98,7 @@ impl<'p> Forking<'p> {
             job.swap = swap.and_then(|swap| swap(path, edit));
             _on_disk = Some(Overwrite::new(trial.root, &mutant.path, &edit.apply(&mutant.source))?);
         }
-        Ok(warm.run(&mut job, file.as_deref(), self.limits(trial))?.map(|results| results.outcome))
+        Ok(warm.run(&mut job, file.as_slice(), self.limits(trial))?.map(|results| results.outcome))
     }
 }
 
@@ -99,20 +112,26 @@ impl Harness for Forking<'_> {
     }
 
     fn trace(&self, trial: &Trial<'_>) -> Result<Trace> {
-        let probes = self.project.install(&self.probed, trial.root)?;
         let limits = Limits { time: self.project.site().settings.test_timeout(), ..Limits::NONE };
-        let results = match Warm::start(self.project, trial)? {
-            Ok(mut warm) => warm.run(&mut self.job(trial, false), None, limits)?,
-            Err(results) => Some(results),
+        let mut log = ProbeLog::default();
+        let traced = self.with_server(trial, |warm| {
+            let probes = self.project.install(&self.probed, trial.root)?;
+            let results = warm.run(&mut self.job(trial, false), &self.probed.paths_in(trial.root), limits)?;
+            log = probes.log();
+            Ok(results)
+        })?;
+        let Some(results) = traced.unwrap_or_else(Some) else {
+            return Ok(Trace { outcome: lost(), reach: HashMap::new(), loading: Duration::ZERO });
         };
-        let mut outcome =
-            results.map_or(Ok(lost()), |results| self.project.vetted(trial.root, trial.suite, results))?;
-        let unaccounted =
-            outcome.elapsed.saturating_sub(FORK + outcome.tests.iter().map(|test| test.elapsed).sum::<Duration>());
+        let loading = results.loading;
+        let mut outcome = self.project.vetted(trial.root, trial.suite, results)?;
+        outcome.elapsed = outcome.elapsed.saturating_sub(loading);
+        let unaccounted = outcome
+            .elapsed
+            .saturating_sub(self.project.fork_cost() + outcome.tests.iter().map(|test| test.elapsed).sum::<Duration>());
         let share = unaccounted / outcome.tests.len().max(1) as u32;
         outcome.tests.iter_mut().for_each(|test| test.elapsed += share);
 
-        let log = probes.log();
         let reach_of = |(mutant, placed): (usize, &Placed)| {
             let mut reach = match &placed.site {
                 Some((site, _)) => log.reach.get(site)?.clone(),
@@ -130,27 +149,25 @@ impl Harness for Forking<'_> {
             locked(&self.traced)
                 .insert(trial.suite.to_owned(), Traced { loading, pass_limit: log.pass_limit(SPARE_PASSES) });
         }
-        Ok(Trace { outcome, reach })
+        Ok(Trace { outcome, reach, loading })
     }
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
-        let key = (trial.suite.to_owned(), trial.worker.number);
-        let idle = locked(&self.servers).remove(&key).filter(Warm::is_intact);
-        let start = || Warm::start(self.project, trial).map(|started| started.ok().map(Warm::settled));
-        let Some(mut warm) = idle.map_or_else(start, |warm| Ok(Some(warm)))? else { return Ok(lost()) };
-        let Some(mut outcome) = self.run_in(&mut warm, trial, trial.tests.is_some() && !trial.with_state)? else {
-            return Ok(lost());
-        };
-        if let (Switch::Mutant(index), Some([first, ..])) = (trial.switch, trial.tests)
-            && !outcome.is_green()
-            && warm.collected_anew
-            && self.project.collects_selections()
-            && !self.stands_alone(&mut warm, trial, index, outcome.tests.last().map_or(first, |test| &test.name))?
-        {
-            outcome = self.run_in(&mut warm, trial, false)?.unwrap_or_else(lost);
-        }
-        locked(&self.servers).insert(key, warm);
-        Ok(outcome)
+        let ran = self.with_server(trial, |warm| {
+            let outcome = self.run_in(warm, trial, trial.tests.is_some() && !trial.with_state)?;
+            match (trial.switch, trial.tests) {
+                (Switch::Mutant(index), Some(tests))
+                    if outcome.as_ref().is_some_and(|outcome| !outcome.is_green())
+                        && warm.collected_anew
+                        && self.project.collects_selections()
+                        && !self.stand_alone(warm, trial, index, tests)? =>
+                {
+                    self.run_in(warm, trial, false)
+                }
+                _ => Ok(outcome),
+            }
+        })?;
+        Ok(ran.ok().flatten().unwrap_or_else(lost))
     }
 }
 

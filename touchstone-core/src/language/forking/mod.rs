@@ -9,6 +9,7 @@ mod warm;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -28,6 +29,9 @@ pub trait Forks: Sync {
     fn server(&self, trial: &Trial<'_>) -> Result<Command>;
 
     fn install(&self, probed: &Probed, root: &Path) -> Result<Installed>;
+
+    /// About what a fork and its end cost. The rest of a run's time is its tests'.
+    fn fork_cost(&self) -> Duration;
 
     /// Whether the runner honours a job's `collects_selection`.
     fn collects_selections(&self) -> bool {

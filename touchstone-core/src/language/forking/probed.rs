@@ -44,6 +44,10 @@ impl Probed {
         sites
     }
 
+    pub(super) fn paths_in(&self, root: &Path) -> Vec<PathBuf> {
+        self.files.keys().map(|path| root.join(path)).collect()
+    }
+
     pub fn install(&self, root: &Path, later: &str) -> Result<Installed> {
         let log = ProbeLog::path_in(root);
         let _ = std::fs::remove_file(&log);

@@ -50,18 +50,8 @@ impl<'p> Warm<'p> {
             let greeting = serde_json::from_str(&fork.greeting).map_err(garbled)?;
             stages.push((fork, greeting));
         }
-        let written = stamps(trial.root).filter(|stamp| !before.contains(stamp)).collect();
+        let written = stamps(trial.root).filter(|stamp| !before.contains(stamp)).filter_map(backdated).collect();
         Ok(Ok(Self { server, stages, loading: started.elapsed(), collected_anew: false, written }))
-    }
-
-    /// Dates back what it wrote while loading, so that the copy is not restored on that account.
-    pub fn settled(mut self) -> Self {
-        let earlier = SystemTime::now() - Duration::from_secs(24 * 3600);
-        for (path, at) in &mut self.written {
-            *at = std::fs::File::open(path).and_then(|file| file.set_modified(earlier)).map_or(*at, |()| earlier);
-        }
-        self.written.retain(|(path, _)| path.is_file());
-        self
     }
 
     /// False once the copy has been restored from under it.
@@ -71,11 +61,11 @@ impl<'p> Warm<'p> {
             .all(|(path, at)| path.metadata().and_then(|data| data.modified()).is_ok_and(|now| now == *at))
     }
 
-    /// Runs a job from the latest stage that has not loaded `file`, or from the last if the job can swap it in.
+    /// Runs a job from the latest stage that has loaded none of `files`, or from the last if the job can swap it in.
     /// `None` when the server has died.
-    pub fn run(&mut self, job: &mut Job<'_>, file: Option<&Path>, limits: Limits) -> Result<Option<Results>> {
+    pub fn run(&mut self, job: &mut Job<'_>, files: &[PathBuf], limits: Limits) -> Result<Option<Results>> {
         for (fork, greeting) in self.stages.iter_mut().rev().filter(|(_, greeting)| greeting.is_safe) {
-            let is_loaded = file.is_some_and(|file| greeting.files.contains(file));
+            let is_loaded = files.iter().any(|file| greeting.files.contains(file));
             job.swap.take_if(|_| !is_loaded || !greeting.is_last);
             if is_loaded && job.swap.is_none() {
                 continue;
@@ -91,8 +81,15 @@ impl<'p> Warm<'p> {
             }
         }
         let end = End::Broken("the interpreter loads the project before the test runner starts".to_owned());
-        Ok(Some(Results { outcome: Outcome::without_tests(end), loaded: Vec::new(), was_unswappable: false }))
+        Ok(Some(Results::of(Outcome::without_tests(end))))
     }
+}
+
+/// Dates back what a server wrote while loading, so that the copy is not restored on that account. Gives only files.
+fn backdated((path, written): (PathBuf, SystemTime)) -> Option<(PathBuf, SystemTime)> {
+    let earlier = SystemTime::now() - Duration::from_secs(24 * 3600);
+    let dated = std::fs::File::open(&path).and_then(|file| file.set_modified(earlier));
+    path.is_file().then(|| (path, dated.map_or(written, |()| earlier)))
 }
 
 fn stamps(root: &Path) -> impl Iterator<Item = (PathBuf, SystemTime)> {

@@ -17,6 +17,7 @@ pub struct Baseline {
     pub elapsed: Duration,
     /// The part of `elapsed` that any selection pays.
     pub startup: Duration,
+    pub loading: Duration,
     pub reach: HashMap<usize, Reach>,
     pub backwards: Option<Trace>,
     pub skip: BTreeSet<String>,
@@ -30,7 +31,17 @@ impl Baseline {
         let startup = elapsed.saturating_sub(tests.iter().map(|test| test.elapsed).sum()).max(Duration::from_millis(1));
         let places = tests.iter().map(|test| test.name.clone()).zip(0..).collect();
         let tests = tests.into_iter().map(|test| (test.name, test.elapsed)).collect();
-        Self { tests, places, elapsed, startup, reach: trace.reach, backwards: None, skip, is_partial }
+        Self {
+            tests,
+            places,
+            elapsed,
+            startup,
+            loading: trace.loading,
+            reach: trace.reach,
+            backwards: None,
+            skip,
+            is_partial,
+        }
     }
 
     /// What a selection took unmutated.

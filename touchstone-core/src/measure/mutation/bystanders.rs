@@ -95,7 +95,7 @@ impl<'a> Bystanders<'a> {
         if self.baseline.elapsed < WORTH_COMPARING || 2 * reaching.len() > self.baseline.tests.len() {
             return Ok(None);
         }
-        let Trace { outcome, reach } = match &self.baseline.backwards {
+        let Trace { outcome, reach, .. } = match &self.baseline.backwards {
             Some(backwards) => backwards,
             None => self.backwards.get_or_init(|| trace(None)).as_ref().map_err(Clone::clone)?,
         };

@@ -82,7 +82,7 @@ impl<'a> Judge<'a> {
         let mut unconfirmed = Vec::new();
         for (suite, baseline, reach) in &reached {
             let likely: Vec<_> = likely.iter().filter(|k| k.suite == **suite).filter_map(|k| k.test.clone()).collect();
-            let selections = selections(baseline, &reach.tests, &likely);
+            let selections = selections(baseline, reach, &likely);
             // Confirming a survivor is likely to ask what these same tests leave behind.
             let with_state = selections.len() == 1 && self.trials.harness.sees_state() && !reach.outside_tests;
             let (whole, mut left) = (selections.is_empty().then_some(None), None);
@@ -225,7 +225,7 @@ impl<'a> Judge<'a> {
     pub fn notices_crash(&self, mutant: usize, suite: &str, worker: &Worker) -> crate::Result<bool> {
         let baseline = &self.trials.baselines[suite];
         let limit: Duration = baseline.time_limit(None);
-        let first = selections(baseline, &baseline.reach[&mutant].tests, &[]).into_iter().next();
+        let first = selections(baseline, &baseline.reach[&mutant], &[]).into_iter().next();
         let noticed =
             |tests| Ok(!self.trials.run(suite, Switch::Crash(mutant), tests, limit, false, worker)?.is_green());
         Ok(noticed(first.as_deref())? || noticed(None)?)

@@ -1,20 +1,21 @@
 //! Which tests to try against a mutant, and in what order.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::baseline::Baseline;
+use crate::language::Reach;
 
 /// Below this, choosing among tests saves less than starting another process costs.
 const CHEAP: Duration = Duration::from_millis(10);
 
 /// Selections of the tests that reach a mutant: the likely killers, then ever dearer ones. Each keeps the suite's
 /// order. There are none where running the whole suite costs about the same.
-pub fn selections(baseline: &Baseline, reaching: &BTreeSet<String>, likely: &[String]) -> Vec<Vec<String>> {
-    let tests = baseline.tests.iter().enumerate().filter(|(_, (name, _))| reaching.contains(name));
+pub fn selections(baseline: &Baseline, reach: &Reach, likely: &[String]) -> Vec<Vec<String>> {
+    let tests = baseline.tests.iter().enumerate().filter(|(_, (name, _))| reach.tests.contains(name));
     let mut tests: Vec<(usize, &String, Duration)> = tests.map(|(index, (name, cost))| (index, name, *cost)).collect();
     let cost: Duration = tests.iter().map(|test| test.2).sum();
-    let mut budget = CHEAP.max(2 * baseline.startup);
+    let startup = baseline.startup + if reach.outside_tests { baseline.loading } else { Duration::ZERO };
+    let mut budget = CHEAP.max(2 * startup);
     let mut groups: Vec<Vec<(usize, &String, Duration)>> = Vec::new();
     if cost > budget {
         for name in likely {
@@ -49,10 +50,14 @@ mod tests {
         let elapsed = startup + tests.iter().map(|test| test.1).sum();
         let baseline = Baseline { tests, startup, elapsed, ..Default::default() };
         let likely: Vec<_> = likely.chars().map(String::from).collect();
-        selections(&baseline, &reaching.chars().map(String::from).collect(), &likely)
-            .iter()
-            .map(|s| s.concat())
-            .collect()
+        selections(
+            &baseline,
+            &Reach { tests: reaching.chars().map(String::from).collect(), outside_tests: false },
+            &likely,
+        )
+        .iter()
+        .map(|s| s.concat())
+        .collect()
     }
 
     #[test]

@@ -27,7 +27,7 @@ impl Harness for SlowWay<'_> {
 
     fn trace(&self, trial: &Trial<'_>) -> Result<Trace> {
         let reach = (0..self.mutants.len()).map(|mutant| (mutant, Reach { outside_tests: true, ..Reach::default() }));
-        Ok(Trace { outcome: self.test(trial, None)?, reach: reach.collect() })
+        Ok(Trace { outcome: self.test(trial, None)?, reach: reach.collect(), loading: Duration::ZERO })
     }
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {

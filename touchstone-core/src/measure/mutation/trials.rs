@@ -1,6 +1,6 @@
 //! Single runs in a harness, and the unmutated controls that they are compared with.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
@@ -30,7 +30,7 @@ impl From<Error> for Stop {
     }
 }
 
-type BySelection<T> = Mutex<HashMap<(String, Vec<String>), T>>;
+type BySelection<T> = Mutex<BTreeMap<(String, Vec<String>), T>>;
 
 pub struct Trials<'a> {
     pub harness: &'a dyn Harness,
@@ -85,12 +85,18 @@ impl<'a> Trials<'a> {
         })
     }
 
+    /// A green run is the control of each of its beginnings too, and the baseline is the whole suite's.
+    fn known_to_pass(&self, suite: &str, tests: Selection<'_>) -> Option<bool> {
+        let Some(names) = tests else { return Some(true) };
+        let (passes, key) = (locked(&self.passes), (suite.to_owned(), names.to_vec()));
+        let mut longer =
+            passes.range(&key..).take_while(|((other, tests), _)| other == suite && tests.starts_with(names));
+        longer.any(|(_, &passes)| passes).then_some(true).or(passes.get(&key).copied())
+    }
+
     /// A selection fails unmutated when one of its tests needs another that is not in it.
     pub fn passes_unmutated(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<bool, Stop> {
-        // The baseline is the whole suite's control.
-        let Some(names) = tests else { return Ok(true) };
-        let key = (suite.to_owned(), names.to_vec());
-        if let Some(&passes) = locked(&self.passes).get(&key) {
+        if let Some(passes) = self.known_to_pass(suite, tests) {
             return Ok(passes);
         }
         let outcome = self.run(suite, Switch::Off, tests, self.baselines[suite].time_limit(tests), false, worker)?;
@@ -100,7 +106,7 @@ impl<'a> Trials<'a> {
                 return Err(Stop::Unsteady { suite: suite.to_owned(), outcome });
             }
         }
-        locked(&self.passes).insert(key, outcome.is_green());
+        locked(&self.passes).insert((suite.to_owned(), tests.unwrap_or_default().to_vec()), outcome.is_green());
         Ok(outcome.is_green())
     }
 
@@ -115,7 +121,8 @@ impl<'a> Trials<'a> {
     ) -> Result<bool, Stop> {
         let baseline = &self.baselines[suite];
         let is_cheap = baseline.cost(chosen) <= 2 * baseline.cost(start);
-        Ok((is_cheap && self.passes_unmutated(suite, chosen, worker)?)
+        Ok(self.known_to_pass(suite, start) == Some(true)
+            || (is_cheap && self.passes_unmutated(suite, chosen, worker)?)
             || self.passes_unmutated(suite, start, worker)?)
     }
 
