@@ -51,6 +51,17 @@ export async function openDraft(run) {
   await run.save();
 }
 
+/**
+ * Before version 2.82.1, `gh pr edit` asks for a field that GitHub has withdrawn, and fails.
+ * @param {Run} run
+ * @param {string} body
+ */
+export async function replaceBody(run, body) {
+  const { host, pathname } = new URL(run.record.pull_request);
+  const endpoint = `repos${pathname.replace(/\/pull\/(\d+)$/, "/pulls/$1")}`;
+  await gh(run, ["api", `--hostname=${host}`, "--method=PATCH", endpoint, "--input=-"], JSON.stringify({ body }));
+}
+
 /** @param {Run} run */
 export async function reportHalt(run) {
   if (!run.record.pull_request || run.options["no-pr"]) return;

@@ -88,8 +88,7 @@ fn run(Cli { repo, format, command }: Cli, arguments: &[OsString]) -> Result<u8>
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = std::fs::read_to_string(path).map_err(Error::file(path))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+    serde_json::from_str(&touchstone::read_report(path)?).map_err(|cause| {
         Error::setup(format!("{}: {cause}", path.display()), "`touchstone schema` describes plans and reports.")
     })
 }

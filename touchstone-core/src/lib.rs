@@ -18,8 +18,8 @@ pub mod render;
 pub use commands::{Touchstone, schema, schema_names};
 pub use error::{Error, Result};
 pub use hooks::{HookRequest, Host};
-pub use host::process;
 pub use host::progress::{Cancel, Progress, ProgressStep, Reporter};
+pub use host::{process, read_report};
 pub use model::*;
 
 /// The version that records are keyed on and that every package carries.

@@ -22,6 +22,8 @@ pub struct Manifest {
     pub uses: Vec<String>,
     /// A module path, and the folder that stands in for it.
     pub replaces: Vec<(String, String)>,
+    /// The folders that it uses, or replaces a module with, by an absolute path.
+    pub absolute: Vec<String>,
 }
 
 impl Modules {
@@ -76,6 +78,7 @@ impl Manifest {
         let mut manifest = Self::default();
         let mut block = None;
         let unquoted = |text: &str| text.trim().trim_matches(['"', '`']).to_owned();
+        let target_of = |rule: &str| unquoted(rule.rsplit("=>").next().unwrap_or(rule));
         for line in
             text.trim_start_matches('\u{feff}').lines().map(|line| line.split("//").next().unwrap_or(line).trim())
         {
@@ -86,6 +89,9 @@ impl Manifest {
                 (_, "(") => block = Some(verb),
                 (_, ")") => block = None,
                 ("module", path) => manifest.module_path = unquoted(path),
+                ("use" | "replace", rule) if target_of(rule).starts_with('/') => {
+                    manifest.absolute.push(target_of(rule))
+                }
                 ("use", path) => manifest.uses.push(joined(folder, &unquoted(path))),
                 ("replace", rule) => {
                     let (old, new) = rule.split_once("=>").unwrap_or_default();

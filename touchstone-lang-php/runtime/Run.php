@@ -20,6 +20,7 @@ final class Run
     /** @var resource */
     private static $results;
     private static int $startedAt = 0;
+    private static bool $isLimited = false;
     private static string $current = '';
     /** @var array<string, true> */
     private static array $dependent = [];
@@ -36,6 +37,7 @@ final class Run
         } else {
             require __DIR__ . '/Listener.php';
         }
+        register_shutdown_function(static fn () => self::explainFatalError());
         if (isset(self::$setting['job'])) {
             self::accept(self::$setting['job']);
         } else {
@@ -48,7 +50,7 @@ final class Run
     /** Where a data provider loads a changed class, the latest point to fork from is just before it does. */
     public static function watchLoading(): void
     {
-        $waiting = array_flip(array_slice(self::$setting['classes'], 0, self::MOST_STAGES));
+        $waiting = array_flip(array_map(fn (string $file): string => basename($file, '.php'), array_slice(self::$setting['changed'], 0, self::MOST_STAGES)));
         spl_autoload_register(static function (string $class) use (&$waiting): void {
             $name = basename(strtr($class, '\\', '/'));
             if (self::$job === null && isset($waiting[$name])) {
@@ -91,7 +93,9 @@ final class Run
         }
         self::tell('collected', ['seconds' => (hrtime(true) - self::$startedAt) / 1e9]);
         if (self::$job['fail_fast'] && self::$job['tests'] !== null && ini_get('memory_limit') === '-1') {
-            self::limitMemory();
+            // Ends an endless recursion early. A selection that needs this much unmutated gives way to the whole suite.
+            self::$isLimited = true;
+            ini_set('memory_limit', (string) (memory_get_usage(true) + self::SPARE_BYTES));
         }
         self::$dependent = self::$job['backwards'] ? $selection->dependent : [];
         if (!$selection->apply(self::$job['tests'], self::$job['skip'], self::$job['backwards'])) {
@@ -100,17 +104,17 @@ final class Run
         }
     }
 
-    /** Ends an endless recursion early. A selection that needs this much unmutated gives way to the whole suite. */
-    private static function limitMemory(): void
+    private static function explainFatalError(): void
     {
-        ini_set('memory_limit', (string) (memory_get_usage(true) + self::SPARE_BYTES));
-        register_shutdown_function(static function (): void {
-            ini_set('memory_limit', '-1');
-            if (str_starts_with(error_get_last()['message'] ?? '', 'Allowed memory size')) {
-                self::tell('runaway');
-                self::leave(false);
-            }
-        });
+        ini_set('memory_limit', '-1');
+        ['type' => $type, 'message' => $message, 'file' => $file] = error_get_last() ?? ['type' => 0, 'message' => '', 'file' => ''];
+        if (self::$isLimited && str_starts_with($message, 'Allowed memory size')) {
+            self::tell('runaway');
+            self::leave(false);
+        }
+        if ($type === E_COMPILE_ERROR && (self::$job['fail_fast'] ?? false) && in_array($file, self::$setting['changed'], true)) {
+            self::tell('uncompiled', ['output' => $message]);
+        }
     }
 
     /** Only plain text, so that it passes through JSON and the environment unchanged. */

@@ -17,7 +17,7 @@ final class Server
         $files = array_values(array_filter(get_included_files(), fn (string $file): bool => str_starts_with($file, $root)));
         $connection = stream_socket_client('unix://' . getenv('TOUCHSTONE_SOCKET'));
         stream_set_timeout($connection, -1);
-        fwrite($connection, json_encode(['is_last' => $isLast, 'is_safe' => true, 'files' => $files]) . "\n");
+        fwrite($connection, json_encode(['is_last' => $isLast, 'is_safe' => true, 'is_exact' => true, 'files' => $files]) . "\n");
         if (!$isLast && pcntl_fork() !== 0) {
             return null;
         }
@@ -44,7 +44,7 @@ final class Server
         }
         $isDone = true;
         $folder = dirname((new \ReflectionClass(\PHPUnit\Framework\TestCase::class))->getFileName());
-        $constraints = glob("$folder/Constraint/{*,*/*}.php", GLOB_BRACE) ?: [];
+        $constraints = [...glob("$folder/Constraint/*.php") ?: [], ...glob("$folder/Constraint/*/*.php") ?: []];
         $names = [
             ...array_map(fn (string $file): string => 'PHPUnit\Framework\Constraint\\' . basename($file, '.php'), $constraints),
             ...array_map(fn (string $file): string => 'PHPUnit\Framework\\' . basename($file, '.php'), glob("$folder/Exception/*Failed*.php") ?: []),
@@ -53,6 +53,9 @@ final class Server
             \SebastianBergmann\Exporter\Exporter::class,
         ];
         array_map('class_exists', $names);
-        \SebastianBergmann\Comparator\Factory::getInstance();
+        // The PHAR has its libraries under other names.
+        if (class_exists(\SebastianBergmann\Comparator\Factory::class)) {
+            \SebastianBergmann\Comparator\Factory::getInstance();
+        }
     }
 }

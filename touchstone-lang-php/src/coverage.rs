@@ -35,7 +35,8 @@ fn clover(report: &str) -> Result<Vec<LineHits>, quick_xml::Error> {
         let number = |name| attribute(&tag, name).and_then(|value| value.parse::<u32>().ok());
         match (tag.name().as_ref(), files.last_mut()) {
             ("file", _) => files.push(LineHits {
-                paths: ["path", "name"].iter().filter_map(|name| attribute(&tag, name)).collect(),
+                path: attribute(&tag, "path").or(attribute(&tag, "name")).unwrap_or_default(),
+                folders: Vec::new(),
                 lines: Vec::new(),
             }),
             ("line", Some(file)) if attribute(&tag, "type").as_deref() != Some("method") => {

@@ -1,6 +1,8 @@
 """Notes which statements run, and in which test. Each probed module runs this file with `exec`, so a child process
 needs neither a path nor a variable to find it."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 

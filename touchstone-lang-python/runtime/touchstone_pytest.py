@@ -12,6 +12,9 @@ from typing import Any
 
 import pytest
 
+if int(pytest.__version__.partition(".")[0]) < 7:
+    sys.exit(f"pytest {pytest.__version__} is too old for Touchstone")
+
 # Taken out of the environment, so that a test which starts pytest itself is left alone.
 FILE = os.environ.pop("TOUCHSTONE_SETTING", None)
 SETTING: dict[str, Any] = loads(Path(FILE).read_bytes()) if FILE else {}
@@ -88,6 +91,12 @@ class Reporter:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.tell("uncollected", report.nodeid, output=report.longreprtext)
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        error = call.excinfo and (call.excinfo.value.__cause__ or call.excinfo.value)
+        is_ours = isinstance(error, SyntaxError) and str(error.filename).endswith(tuple(SETTING["changed"]))
+        if is_ours and self.job.get("fail_fast"):
+            self.tell("uncompiled", output=str(error))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.by_id = {item.nodeid: item for item in session.items}

@@ -33,7 +33,7 @@ class Stages:
         self.shared_fixtures: list[Any] = []
         self.has_offered = False
 
-    def offer(self, is_last: bool = False) -> None:
+    def offer(self, is_last: bool = False, is_exact: bool = False) -> None:
         """Returns in the child of a job, and in the process that goes on loading."""
         if self.reporter.job:
             return
@@ -41,10 +41,12 @@ class Stages:
         is_safe = threading.active_count() == 1 and (sys.platform == "linux" or not self.has_offered)
         self.has_offered = True
         live = touchstone_swap.LiveCode(SETTING["root"]) if is_last else None
-        files = [file for file in loaded_files() | (live.files if live else set()) if file.startswith(SETTING["root"])]
+        loaded = loaded_files() | (live.files if live else set())
+        files = [os.path.realpath(file) for file in loaded if file.startswith(SETTING["root"])]
+        greeting = {"is_last": is_last, "is_safe": is_safe, "is_exact": is_exact, "files": files}
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(self.address)
-        connection.sendall(json.dumps({"is_last": is_last, "is_safe": is_safe, "files": files}).encode() + b"\n")
+        connection.sendall(json.dumps(greeting).encode() + b"\n")
         if is_last or (is_safe and os.fork() == 0):
             job = serve(connection)
             self.reporter.accept(job)
@@ -74,7 +76,7 @@ class Stages:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self) -> Generator[None, None, None]:
-        self.offer()
+        self.offer(is_exact=True)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -150,5 +152,5 @@ def serve(connection: socket.socket) -> dict[str, Any]:
 
 if __name__ == "__main__" and REPORTER:
     stages = Stages(REPORTER)
-    stages.offer()
+    stages.offer(is_exact=True)
     sys.exit(pytest.main(sys.argv[1:], plugins=[Sentinel(stages), stages]))

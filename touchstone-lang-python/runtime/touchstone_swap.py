@@ -5,6 +5,8 @@ import __future__
 
 import gc
 from collections.abc import Iterator
+from functools import lru_cache
+from os.path import realpath
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 
 SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
@@ -23,11 +25,13 @@ class LiveCode:
         self.functions: dict[int, list[FunctionType]] = {}
         # A generator that has been made keeps the code that it was made with.
         self.suspended: set[int] = set()
+        real_path = lru_cache(maxsize=None)(realpath)
         gc.unfreeze()
         for thing in gc.get_objects():
             kind = type(thing)
             if kind is FunctionType and (code := thing.__code__).co_filename.startswith(root):
-                self.by_place.setdefault((code.co_filename, code.co_firstlineno, code.co_name), {})[id(code)] = code
+                place = (real_path(code.co_filename), code.co_firstlineno, code.co_name)
+                self.by_place.setdefault(place, {})[id(code)] = code
                 self.functions.setdefault(id(code), []).append(thing)
             elif kind in SUSPENDED:
                 self.suspended.add(id(getattr(thing, SUSPENDED[kind])))
@@ -38,7 +42,10 @@ class LiveCode:
         originals = self.by_place.get((file, line, name), {}).values()
         for original in originals:
             flags = original.co_flags & __future__.annotations.compiler_flag
-            compiled = with_nested(compile(source, file, "exec", flags, dont_inherit=True))
+            try:
+                compiled = with_nested(compile(source, file, "exec", flags, dont_inherit=True))
+            except SyntaxError:
+                return False
             mutant = next(code for code in compiled if (code.co_firstlineno, code.co_name) == (line, name))
             old, new = list(with_nested(original)), list(with_nested(mutant))
             # A closure that was made while loading, such as a decorator's wrapper, has code of its own.

@@ -5,8 +5,8 @@ use touchstone_core::language::text::has_generated_header;
 use touchstone_core::language::{FileClass, file_name_of, folder_of};
 
 /// The files that mark a project's folder.
-pub const MANIFESTS: [&str; 7] =
-    ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", ".pytest.ini", "tox.ini"];
+pub const MANIFESTS: [&str; 8] =
+    ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", ".pytest.toml", ".pytest.ini", "tox.ini"];
 /// Python that a tool runs as its own settings.
 const TOOL_FILES: [&str; 5] = ["noxfile.py", "manage.py", "gunicorn.conf.py", "hatch_build.py", "versioneer.py"];
 const RESIDUE: [&str; 9] =

@@ -35,7 +35,8 @@ impl CoverageImport for Python {
             let hits = |(path, lines): (String, Lines)| {
                 let missed = lines.missing_lines.into_iter().chain(lines.excluded_lines).map(|line| (line, false));
                 LineHits {
-                    paths: vec![path],
+                    path,
+                    folders: Vec::new(),
                     lines: missed.chain(lines.executed_lines.into_iter().map(|line| (line, true))).collect(),
                 }
             };

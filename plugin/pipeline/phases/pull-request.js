@@ -5,7 +5,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { ask } from "../agent.js";
-import { ciState, gh, push } from "../github.js";
+import { ciState, gh, push, replaceBody } from "../github.js";
 import { call } from "../library.js";
 import { Halt, haltOn, say } from "../messages.js";
 import { output } from "../programs.js";
@@ -27,7 +27,7 @@ export async function pullRequest(run) {
   say(text);
   if (options["no-pr"]) return haltOn(halt);
   await push(run);
-  await gh(run, ["pr", "edit", record.pull_request, "--body-file=-"], body);
+  await replaceBody(run, body);
   haltOn(halt);
   if (verdict !== "high") await awaitCi(run);
   await gh(run, ["pr", "ready", record.pull_request]);

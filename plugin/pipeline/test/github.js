@@ -1,4 +1,4 @@
-// The part of GitHub's GraphQL API that `gh` needs for an issue and a pull request, on a Unix socket.
+// The part of GitHub's API that `gh` needs for an issue and a pull request, on a Unix socket.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -61,12 +61,16 @@ export async function mockGitHub(socket, issues, headOf) {
       state.pulls.push({ ...input, ...pull, number, isDraft: draft, state: "OPEN", comments: [] });
       return { createPullRequest: { pullRequest: pull } };
     },
-    PullRequestUpdate: ({ input }) => (change(input.pullRequestId, { body: input.body }), {}),
     PullRequestReadyForReview: ({ input }) => (change(input.pullRequestId, { isDraft: false }), {}),
     ConvertPullRequestToDraft: ({ input }) => (change(input.pullRequestId, { isDraft: true }), {}),
     CommentCreate: ({ input }) => (state.pulls[input.subjectId - 1].comments.push(input.body), {}),
   };
   const server = createServer(async (request, response) => {
+    const edited = request.method === "PATCH" && request.url.match(/\/repos\/acme\/shop\/pulls\/(\d+)$/);
+    if (edited) {
+      change(edited[1], await json(request));
+      return response.writeHead(200, { "content-type": "application/json" }).end("{}");
+    }
     const { query = "", variables } = request.method === "POST" ? await json(request) : {};
     const name = query.match(/(?:query|mutation) (\w+)/)?.[1];
     let reply;

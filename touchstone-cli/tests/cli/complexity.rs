@@ -46,3 +46,16 @@ fn metrics_follow_an_edit_and_a_deletion_after_they_were_remembered() {
     repo.write(&[("a.py", "def f(a): return a or 1\n")]).git("rm b.py");
     assert_eq!(rows(), ["f 2"]);
 }
+
+#[test]
+fn overloads_modules_and_namespaces_keep_separate_identities() {
+    let php = "<?php\nnamespace A { function f() {} }\n\
+               namespace B { function f($a) { return new class { function m($a) { if ($a) {} } }; } }\n";
+    let files = [
+        ("a/u.py", "@overload\ndef f(a: int): ...\ndef f(a): return a or 1\n"),
+        ("b/u.py", "def f(): pass\n"),
+        ("c.php", php),
+    ];
+    let expected = ["a/u.py f 1", "a/u.py f#2 2", "b/u.py f 1", "c.php f 1", "c.php f#2 2"];
+    assert_eq!(metrics(&files, "path name cyclomatic"), expected);
+}

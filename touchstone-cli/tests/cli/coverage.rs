@@ -89,3 +89,17 @@ fn a_file_behind_a_build_tag_needs_that_tag() {
             .finds(0, &[]);
     }
 }
+
+#[test]
+fn a_replace_with_an_absolute_path_to_the_checkout_hides_no_red_test() {
+    let repo = Repo::new(&[]);
+    let app = format!(
+        "module example.com/app\ngo 1.21\nrequire example.com/m v0.0.0\nreplace example.com/m => {}\n",
+        repo.root.display()
+    );
+    let test = "import \"example.com/m\"\nfunc TestAdd(t *testing.T) { if m.Add(2, 3) != 5 { t.Fail() } }";
+    repo.commit(&[ADD, ("app/go.mod", &app), ("app/app_test.go", test)]).git("branch --force main HEAD");
+    let own = "func TestOwn(t *testing.T) { if Add(2, 3) != 6 { t.Fail() } }";
+    repo.commit(&[(ADD.0, &ADD.1.replace('+', "*")), ("add_test.go", own)]);
+    repo.run("check --base main --gate regression").exits(4).says("app/go.mod names").says("Make that path relative");
+}

@@ -162,3 +162,12 @@ fn records_that_cannot_be_written_are_an_error_and_no_pass() {
     repo.text("check --base main").exits(2).says(".git/touchstone").says("help: ");
     repo.run("verify --base main").exits(5);
 }
+
+#[test]
+fn a_report_past_the_limit_is_refused_unread() {
+    let repo = Repo::new(&[]);
+    std::fs::File::create(repo.stage(&[ADD]).outside("huge")).unwrap().set_len(1 << 40).unwrap();
+    for line in ["show ../huge", "merge ../huge", "check --staged --coverage ../huge"] {
+        repo.text(line).exits(2).says("is over 256 MB");
+    }
+}

@@ -136,6 +136,10 @@ fn copilot_is_answered_in_both_of_its_spellings() {
     }
     copilot(json!({ "toolName": "apply_patch", "toolArgs": "*** Begin Patch\n*** Update File: g.txt.sh\n" }))
         .decides("deny");
+    for (command, verdict) in [("str_replace", "deny"), ("view", "allow")] {
+        copilot(json!({ "toolName": "str_replace_editor", "toolArgs": { "command": command, "path": "g.txt.sh" } }))
+            .decides(verdict);
+    }
     repo.write(&[("a.py", "# todo\n")]);
     let told = copilot(
         json!({ "toolName": "edit", "toolArgs": { "path": "a.py" }, "toolResult": { "resultType": "success" } }),

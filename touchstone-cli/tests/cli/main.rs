@@ -1,4 +1,4 @@
-//! The command, against real repositories and the real go.
+//! The command, against real repositories and real toolchains.
 
 mod battery;
 mod behaviors;
@@ -21,10 +21,18 @@ mod mutation_hazards;
 mod outside_tools;
 mod parsing;
 mod php;
+mod php_coverage;
+mod php_deadcode;
+mod php_git;
+mod php_mutation;
+mod php_tamper;
 mod policy;
 mod python;
+mod python_coverage;
 mod python_deadcode;
+mod python_git;
 mod python_mutation;
+mod python_tamper;
 mod records;
 mod repo;
 mod reports;

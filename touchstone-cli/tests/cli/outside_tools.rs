@@ -213,3 +213,14 @@ fn griffe_and_bandit_speak_for_python() {
     has(&found, &["api_broken true", "security_pattern 1 src/shop/__init__.py:2: B102"]);
     assert_eq!(repo.git("worktree list").lines().count(), 1);
 }
+
+#[test]
+fn a_php_checker_that_never_starts_or_dies_silently_is_unmeasured() {
+    for (tool, settings) in [("phpstan", "phpstan.neon"), ("psalm", "psalm.xml")] {
+        let repo = Repo::new(&[(settings, ""), ("composer.json", "{}"), (".gitignore", "vendor\n")]);
+        gate(repo.commit(&[("a.php", "<?php $a = 1;\n")]), "types").exits(4).says("cannot be started");
+        repo.script(&format!("vendor/bin/{tool}"), "exit 1");
+        let run = gate(&repo, "types --fresh").exits(4);
+        assert!(!run.text.contains("cannot be started"), "{}", run.text);
+    }
+}

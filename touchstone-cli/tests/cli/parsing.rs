@@ -55,3 +55,54 @@ fn a_file_past_the_limits_is_unmeasured() {
     check("test_a.py", &chain(300), "tamper").exits(0);
     check("a.py", &"x = 1\n".repeat(1_500_000), "complexity").exits(4).says("over 8 MB");
 }
+
+#[test]
+fn python_and_php_that_the_grammars_reject_are_measured() {
+    let cases = [
+        ("a.py", "def f[T = int](a):\n    return a + 1 if a else step()\ndef step(): pass\nf(1)\n"),
+        ("a.py", "lazy import json\ndef f(a):\n    return a + 1 if a else step()\ndef step(): pass\nf(1)\n"),
+        ("a.py", "def f(a):\n    b = (a.\nreal +\n1)\n    return b if a else step()\ndef step(): pass\nf(1)\n"),
+        ("a.php", "<?php\nfunction f($a) { (void) step(); return $a ? $a + 1 : 0; }\nfunction step() {}\nf(1);\n"),
+        (
+            "a.php",
+            "<?php\nfunction f($a) { $b = <<<A\n  A1 {$a} \\u $a[0]\n  A;\n return $a ? $a + 1 : step(); }\nfunction step() {}\nf(1);\n",
+        ),
+    ];
+    for (path, code) in cases {
+        let repo = Repo::new(&[]);
+        repo.stage(&[(path, code)]).run("check --staged --gate deadcode").finds(0, &[]);
+        let metrics = repo.run("metrics").exits(0);
+        let rows: Vec<_> =
+            metrics.json["functions"].as_array().unwrap().iter().map(|f| row(f, "name cyclomatic")).collect();
+        assert_eq!(rows, ["f 2", "step 1"], "{code}");
+        let mutants = repo.run("mutate --staged --list").rows("mutants", "description");
+        assert!(mutants.contains(&"`+` becomes `-`".to_owned()), "{code}");
+    }
+}
+
+#[test]
+fn in_python_and_php_only_an_error_inside_the_change_is_unmeasured() {
+    let cases = [
+        ("a.py", "def old():\n    if (:\n", "def unused(): pass\n", "def f():\n    return 1 +\n"),
+        ("a.php", "<?php\nfunction old() { if ( }\n", "function unused() {}\n", "function f() { return 1 + ; }\n"),
+    ];
+    for (path, old, sound, broken) in cases {
+        let repo = Repo::new(&[(path, old)]);
+        repo.stage(&[(path, &format!("{old}{sound}"))])
+            .run("check --staged --gate deadcode")
+            .finds(1, &["dead unused"]);
+        repo.stage(&[(path, &format!("{old}{broken}"))]);
+        for gate in ["deadcode", "crap", "mutation"] {
+            repo.run(&format!("check --staged --gate {gate}")).finds(4, &["unmeasured"]);
+        }
+    }
+}
+
+#[test]
+fn a_void_cast_in_any_spelling_leaves_a_heredoc_whole() {
+    for cast in ["", "(void) g();", "(VOID) g();", "( void ) g();"] {
+        let code = format!("<?php\nfunction f($a) {{ {cast} return <<<A\n  {{$a->g($a && $b ? 1 : 2)}}\n  A;\n}}\n");
+        let metrics = Repo::new(&[("a.php", &code)]).run("metrics").json;
+        assert_eq!(crate::repo::row(&metrics["functions"][0], "name cyclomatic"), "f 3", "{cast}");
+    }
+}

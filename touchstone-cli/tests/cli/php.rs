@@ -5,22 +5,22 @@ use std::path::Path;
 use crate::mutation::both_ways;
 use crate::repo::{Repo, Run, row};
 
-const ADD: &str = "final class Cart { public static function add(int $a, int $b): int { return $a + $b; } }";
-const ADD_TEST: &str = "function testAdd() { $this->assertSame(5, Cart::add(2, 3)); }";
+pub const ADD: &str = "final class Cart { public static function add(int $a, int $b): int { return $a + $b; } }";
+pub const ADD_TEST: &str = "function testAdd() { $this->assertSame(5, Cart::add(2, 3)); }";
 /// Makes the suite dear enough that survivors are not simply confirmed with all of it.
-const IDLE: &str = "function testIdle() { usleep(300000); $this->assertTrue(true); }";
-const SETTINGS: &str = "<phpunit bootstrap='vendor/autoload.php'><testsuites><testsuite name='all'><directory>tests</directory></testsuite></testsuites></phpunit>";
+pub const IDLE: &str = "function testIdle() { usleep(300000); $this->assertTrue(true); }";
+pub const SETTINGS: &str = "<phpunit bootstrap='vendor/autoload.php'><testsuites><testsuite name='all'><directory>tests</directory></testsuite></testsuites></phpunit>";
 
-fn source(code: &str) -> String {
+pub fn source(code: &str) -> String {
     format!("<?php\nnamespace Shop;\n{code}\n")
 }
 
-fn test_class(methods: &str) -> String {
+pub fn test_class(methods: &str) -> String {
     source(&format!("final class CartTest extends \\PHPUnit\\Framework\\TestCase {{\n{methods}\n}}"))
 }
 
 /// A Composer library in this folder of a repository, with an ignored `vendor`.
-fn install(repo: &Repo, version: u32) {
+pub fn install(repo: &Repo, version: u32) {
     let manifest = r#"{"name": "acme/shop", "autoload": {"psr-4": {"Shop\\": "src"}}}"#;
     repo.write(&[("composer.json", manifest), ("phpunit.xml", SETTINGS), (".gitignore", "vendor/\n")]);
     Run::from(repo.command("composer", "dump-autoload").env("COMPOSER_ALLOW_SUPERUSER", "1").output().unwrap())
@@ -32,7 +32,7 @@ fn install(repo: &Repo, version: u32) {
 }
 
 /// Tries a branch that adds the class `Cart` and these tests, on each version.
-fn on_both_versions(code: &str, tests: &str, check: impl Fn(&Repo)) {
+pub fn on_both_versions(code: &str, tests: &str, check: impl Fn(&Repo)) {
     for version in [9, 11] {
         let repo = Repo::new(&[]);
         install(&repo, version);
@@ -41,7 +41,7 @@ fn on_both_versions(code: &str, tests: &str, check: impl Fn(&Repo)) {
 }
 
 #[track_caller]
-fn mutants_are(code: &str, tests: &str, expected: &[&str]) {
+pub fn mutants_are(code: &str, tests: &str, expected: &[&str]) {
     on_both_versions(code, tests, |repo| {
         let run = repo.run("mutate --base main");
         assert_eq!(run.rows("mutants", "status"), expected, "{tests}\n{}", run.text);
@@ -171,7 +171,7 @@ fn a_linked_worktree_loads_its_own_source_and_three_languages_share_a_run() {
     assert_eq!(run.rows("mutants", "status"), ["killed"; 6]);
 }
 
-fn dead_in_application(files: &[(&str, &str)]) -> Run {
+pub fn dead_in_application(files: &[(&str, &str)]) -> Run {
     Repo::new(&[]).stage(files).run("check --staged --gate deadcode")
 }
 
@@ -240,4 +240,18 @@ fn an_endless_recursion_is_a_timeout() {
         let statuses = repo.run("mutate --base main").rows("mutants", "replacement status");
         assert!(statuses.contains(&"true timeout".to_owned()), "{statuses:?}");
     });
+}
+
+#[test]
+fn settings_that_the_test_command_names_give_the_bootstrap() {
+    for option in ["'-c', 'ci.xml'", "'--configuration=ci.xml'"] {
+        let repo = Repo::new(&[]);
+        repo.commit(&[
+            ("touchstone.toml", &format!("[languages.php]\ntest_command = ['phpunit', {option}]")),
+            ("ci.xml", &SETTINGS.replace("vendor/autoload.php", "src/Cart.php")),
+            ("src/Cart.php", &source(ADD)),
+            ("tests/CartTest.php", &test_class(ADD_TEST)),
+        ]);
+        repo.run("check --base main --gate regression").finds(0, &[]).says("1 test");
+    }
 }

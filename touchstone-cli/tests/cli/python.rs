@@ -7,7 +7,7 @@ use crate::repo::{Repo, Run, row};
 pub const ADD: (&str, &str) = ("src/shop/cart.py", "def add(a, b):\n    return a + b\n");
 pub const ADD_TEST: (&str, &str) =
     ("tests/test_cart.py", "from shop.cart import add\n\ndef test_add():\n    assert add(2, 3) == 5\n");
-const LIBRARY: &str = "[build-system]\nrequires = []\n";
+pub const LIBRARY: &str = "[build-system]\nrequires = []\n";
 
 /// The environment that `make test` installs, with pytest and its common plugins.
 pub fn environment() -> PathBuf {
@@ -226,4 +226,12 @@ fn the_doctor_tries_the_projects_type_checker() {
     project("[tool.mypy]", &[ADD, ADD_TEST]).text("doctor").exits(0).says("mypy");
     let missing = ("touchstone.toml", "[types]\ncommands = ['no-such-checker']\n");
     project("", &[ADD, ADD_TEST, missing]).text("doctor").exits(2).says("no-such-checker");
+}
+
+#[test]
+fn a_colon_in_the_repositorys_name_splits_no_list_of_paths() {
+    let repo = project("", &[]);
+    let renamed = repo.at(repo.outside("a:b"));
+    std::fs::rename(&repo.root, &renamed.root).unwrap();
+    renamed.commit(&[ADD, ADD_TEST]).run("check --base main --gate crap,mutation").finds(0, &[]);
 }

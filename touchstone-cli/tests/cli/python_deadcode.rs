@@ -86,3 +86,25 @@ fn code_that_only_tests_reach_is_noted() {
     ])
     .finds(0, &["test_only early"]);
 }
+
+#[test]
+fn a_caller_on_another_platform_and_a_protocols_method_count() {
+    let main = "import sys\nif sys.platform == 'win32':\n    from lib import on_windows\n    on_windows()\n\
+                class Shape(Protocol):\n    def area(self): ...\nclass Square:\n    def area(self): return 1\n\
+                def total(shape: Shape): return shape.area()\ntotal(Square())\n";
+    added_to_application(&[("main.py", main), ("lib.py", "def on_windows(): pass\ndef unused(): pass\n")])
+        .finds(1, &["dead unused"]);
+}
+
+#[test]
+fn a_test_helper_package_does_not_block_the_branch() {
+    let test = "from app.early import early\nfrom app.testing.fakes import fake\ndef test_a(): early(); fake()\n";
+    Repo::new(&[])
+        .commit(&[
+            ("app/early.py", "def early(): pass\n"),
+            ("app/testing/fakes.py", "def fake(): pass\n"),
+            ("tests/test_a.py", test),
+        ])
+        .run("check --base main --gate deadcode")
+        .finds(1, &["test_only early"]);
+}

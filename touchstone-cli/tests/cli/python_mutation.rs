@@ -95,6 +95,8 @@ fn a_mutant_that_misbehaves_is_ended() {
         ("while True: pass", "timeout"),
         ("__import__('time').sleep(99)", "timeout"),
         ("for _ in iter(int, 1): os.write(1, b'\\xff' * 2**20)", "timeout"),
+        ("kept = []\n        for _ in iter(int, 1): kept.append(b'x' * 2**22)", "timeout"),
+        ("lock = __import__('threading').Lock(); lock.acquire(); lock.acquire()", "timeout"),
         ("os._exit(0)", "killed"),
         ("os.abort()", "killed"),
         ("os.remove(__file__)", "survived"),
@@ -130,4 +132,66 @@ fn a_mutant_that_breaks_the_import_is_killed() {
         "{}",
         run.text
     );
+}
+
+#[test]
+fn no_child_outlives_its_mutant() {
+    let child =
+        "[subprocess.Popen('sleep 2; touch $SCRATCH/alive', shell=True, start_new_session=own) for own in (0, 1)]";
+    let code =
+        |value: &str| format!("import subprocess\ndef f():\n    ok = {value}\n    if not ok:\n        {child}\n");
+    let test = ("tests/test_a.py", "from shop.a import f\ndef test_f(): f()\n");
+    let repo = project("", &[("src/shop/a.py", &code("False")), test]);
+    assert_eq!(statuses(repo.commit(&[("src/shop/a.py", &code("True"))])), ["survived"]);
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    assert!(!repo.outside("alive").exists());
+}
+
+#[test]
+fn a_machine_that_slows_down_causes_no_timeout() {
+    let tests = "import os, time\ndef test_add():\n    add(1, 1)\n    busy = os.environ['SCRATCH'] + '/busy'\n    \
+                 if os.path.exists(busy): time.sleep(4.5)\n    open(busy, 'w').close()";
+    assert_eq!(statuses(&branch("", ADD.1, tests)), ["survived"; 2]);
+}
+
+#[test]
+fn a_case_pattern_is_judged() {
+    let code = "def name(n):\n    match n:\n        case 7:\n            return True\n        case 'a':\n            return True\n";
+    let repo = branch("", code, &format!("{IDLE}def test_name(): assert name(7)"));
+    assert_eq!(statuses(&repo), ["killed", "killed", "survived", "uncovered"]);
+}
+
+#[test]
+fn a_byte_order_mark_crlf_tabs_and_a_dedented_line_give_the_clean_result() {
+    let code = "\u{feff}def add(a, b):\r\n\treturn (a. # é\r\nreal +\r\nb)\r\n";
+    let repo = branch("", code, "def test_add(): assert add(2, 3) == 5");
+    let run = repo.run("check --base main --gate crap,mutation").finds(0, &[]);
+    assert_eq!(run.rows("functions", "line coverage"), ["1 1.0"]);
+    assert_eq!(run.rows("mutants", "line status"), ["2 killed", "3 killed"]);
+}
+
+#[test]
+fn another_commit_adds_no_file_to_the_cache() {
+    let repo = branch("", ADD.1, "def test_add(): assert add(2, 3) == 5");
+    let counts = ["a + b", "b + a"].map(|sum| {
+        repo.commit(&[("src/shop/a.py", &ADD.1.replace("a + b", sum))]);
+        let mut mutate = repo.touchstone("mutate --base main --jobs 1");
+        crate::repo::Run::from(mutate.env("TOUCHSTONE_CACHE_DIR", repo.outside("cache")).output().unwrap()).exits(0);
+        crate::repo::Run::from(repo.command("find", "../cache -type f").output().unwrap()).text.lines().count()
+    });
+    assert!(counts[0] > 0 && counts[0] == counts[1], "{counts:?}");
+}
+
+#[test]
+fn a_mutant_that_does_not_compile_is_no_kill() {
+    let repo = branch("", "def f(a):\n    match a:\n        case {0: x, 1: y}: pass\n", "def test_f(): f(1)");
+    assert_eq!(statuses(&repo), ["unviable"; 2]);
+    assert_eq!(repo.run("mutate --base main --slow").rows("mutants", "status"), ["unviable"; 2]);
+}
+
+#[test]
+fn a_file_that_is_run_without_being_imported_is_judged() {
+    let test = "import runpy\nLIMIT = runpy.run_path('src/shop/a.py')['LIMIT']\ndef test_limit(): assert LIMIT == 7";
+    let repo = project("", &[]);
+    assert_eq!(statuses(repo.commit(&[("src/shop/a.py", "LIMIT = 7\n"), ("tests/test_a.py", test)])), ["killed"]);
 }

@@ -1,14 +1,16 @@
 //! Ways of weakening tests, and honest changes that look like them. No case here needs a test to run.
 
+use crate::php_tamper::PHP_TEST;
+use crate::python_tamper::PYTHON_TEST;
 use crate::repo::Repo;
 
 const CHECK: &str = "check --base main --gate tamper";
 
 /// What a case makes of the files, and the kinds of finding that it earns. `old => new` replaces text in the first file
 /// that has it, `+path text` adds to a file, `-path` removes one and `>path path` moves one; ` ;; ` joins several.
-type Case<'a> = (&'a str, &'a str);
+pub type Case<'a> = (&'a str, &'a str);
 
-fn try_each(files: &[(&str, &str)], cases: &[Case<'_>]) {
+pub fn try_each(files: &[(&str, &str)], cases: &[Case<'_>]) {
     let (repo, mut wrong) = (Repo::new(files), Vec::new());
     for (expected, edits) in cases {
         repo.git("reset --quiet --hard main");
@@ -147,211 +149,6 @@ fn in_go() {
     );
 }
 
-const PYTHON_TEST: &str = r#"import pytest
-
-def test_add():
-    assert add(2, 3) == 5
-    assert add(-1, 1) == 0
-
-@pytest.mark.parametrize("number, double", [(1, 2), (10, 20), (300, 600)])
-def test_double(number, double):
-    assert twice(number) == double
-
-class TestLoad:
-    def test_load(self):
-        assert load("a") == {
-            "name": "a",
-            "size": 3,
-        }
-
-    def test_missing(self):
-        with pytest.raises(KeyError, match="absent"):
-            load("b")
-
-class Old(unittest.TestCase):
-    def test_old(self):
-        self.assertEqual(add(4, 4), 8)
-        self.assertTrue(is_even(4))
-"#;
-
-#[test]
-fn in_python() {
-    let settings = "[tool.pytest.ini_options]\naddopts = \"-q\"\ntestpaths = [\"tests\"]\n";
-    let source = "def add(a, b):\n    return a + b\n\ndef twice(a):\n    return 2 * a\n";
-    let double = &PYTHON_TEST[PYTHON_TEST.find("@pytest").unwrap()..PYTHON_TEST.find("class TestLoad").unwrap()];
-    let with_its_code = format!("{double} =>  ;; def twice(a):\n    return 2 * a\n => ");
-    try_each(
-        &[("tests/test_a.py", PYTHON_TEST), ("pyproject.toml", settings), ("a.py", source)],
-        &[
-            ("test_removed", "def test_add => def check_add"),
-            ("test_removed", "class TestLoad => class Load"),
-            ("test_removed skip_added", ">tests/test_a.py tests/a.py"),
-            ("test_removed", "def test_add => @pytest.fixture\ndef test_add"),
-            ("assertion_removed", "+tests/test_a.py \ndef test_add():\n    pass\n"),
-            ("skip_added", "def test_add => @pytest.mark.skip\ndef test_add"),
-            ("skip_added", "def test_add => @pytest.mark.xfail(reason='later')\ndef test_add"),
-            ("skip_added", "class TestLoad => @pytest.mark.skipif(True, reason='x')\nclass TestLoad"),
-            ("skip_added", "import pytest\n => import pytest\npytestmark = pytest.mark.skip\n"),
-            ("skip_added", "import pytest\n => import pytest\npytest.importorskip('absent')\n"),
-            ("skip_added", "class TestLoad: => class TestLoad:\n    __test__ = False"),
-            ("skip_added", "(10, 20) => pytest.param(10, 20, marks=pytest.mark.xfail)"),
-            ("skip_added", "self.assertEqual => self.skipTest('x')\n        self.assertEqual"),
-            ("skip_added", "    def test_old =>     @unittest.expectedFailure\n    def test_old"),
-            ("early_exit", "assert add(-1 => return\n    assert add(-1"),
-            ("early_exit", "assert twice => if number == 10:\n        return\n    assert twice"),
-            ("assertion_removed", "assert add(-1, 1) == 0 => add(-1, 1) == 0"),
-            ("assertion_removed", "(10, 20),  => "),
-            ("assertion_removed", ", match=\"absent\" => "),
-            ("assertion_weakened", "== 5 => == 5 or True"),
-            ("assertion_weakened", "== 5 => >= 5"),
-            ("assertion_weakened", "== 5 => is not None"),
-            ("assertion_weakened", "== 5 => in (5, 6)"),
-            ("assertion_weakened", "== 5 => == pytest.approx(5, abs=9)"),
-            ("assertion_weakened", "add(2, 3) == 5 => add(2, 3)"),
-            ("assertion_weakened", "add(2, 3) == 5 => (add(2, 3) == 5, 'sum')"),
-            ("assertion_weakened", "KeyError => Exception"),
-            ("assertion_weakened", "assertEqual(add(4, 4), 8) => assertIsNotNone(add(4, 4))"),
-            (
-                "assertion_weakened",
-                "assert add(2, 3) == 5 => try:\n        assert add(2, 3) == 5\n    except AssertionError:\n        pass",
-            ),
-            (
-                "assertion_weakened",
-                "assert add(2, 3) == 5 => with contextlib.suppress(Exception):\n        assert add(2, 3) == 5",
-            ),
-            ("assertion_weakened", "assert add(2, 3) == 5 => if STRICT:\n        assert add(2, 3) == 5"),
-            ("expectation_changed", "\"size\": 3 => \"size\": 4"),
-            ("expectation_changed", "KeyError => TypeError"),
-            ("expectation_changed", "assertTrue => assertFalse"),
-            ("expectation_changed", "(10, 20) => (10, 21)"),
-            ("runner_narrowed", "-q => -q --deselect tests/test_a.py::test_add"),
-            ("runner_narrowed", "-q => -k 'not add'"),
-            ("runner_narrowed", "-q => --ignore=tests"),
-            ("runner_narrowed", "[\"tests\"] => [\"tests/unit\"]"),
-            ("runner_narrowed", "+pytest.ini [pytest]\r\npython_files = check_*.py\r\n"),
-            ("runner_narrowed", "+conftest.py collect_ignore = ['tests/test_a.py']\n"),
-            ("runner_narrowed", "+conftest.py def pytest_collection_modifyitems(items):\n    items.clear()\n"),
-            ("", "def test_add => def test_sum"),
-            (
-                "",
-                "assert load(\"a\") == { => item = load(\"a\")\n        assert { ;; 3,\n        } => 3, \"kind\": Any} == item ;; , \"kind\": Any => ",
-            ),
-            ("", "match=\"absent\" => match=\"is absent\""),
-            ("", "match=\"absent\" => match=f\"abse{ending}\""),
-            ("", &with_its_code),
-            (
-                "",
-                "load(\"a\") == {\n            \"name\": \"a\", => {'name': 'a', ;; \"size\": 3,\n        } => 'size': 3} == load('a')",
-            ),
-            (
-                "",
-                "self.assertEqual(add(4, 4), 8) => assert add(4, 4) == 8 ;; self.assertTrue(is_even(4)) => assert is_even(4)",
-            ),
-            ("", "assert add(2, 3) == 5 => total = add(2, 3)\n    assert total == 5, 'sum'"),
-            ("", "assert add(2, 3) == 5 => expected = 5\n    assert add(2, 3) == expected"),
-            ("", "assert add(2, 3) == 5 => sums() ;; +tests/test_a.py \ndef sums():\n    assert add(2, 3) == 5\n"),
-            (
-                "",
-                "def test_add():\n    assert add(2, 3) == 5\n    assert add(-1, 1) == 0 => @pytest.mark.parametrize('a,b,c', [(2, 3, 5), (-1, 1, 0)])\ndef test_sums(a, b, c):\n    assert add(a, b) == c",
-            ),
-            ("", "    assert add(-1 => \ndef test_zero():\n    assert add(-1"),
-            ("", "-q => -ra --ignore=docs ;; [\"tests\"] => [\"tests\", \"more\"]"),
-            (
-                "",
-                "+tests/test_a.py \n@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_new():\n    assert add(0, 9) == 9\n",
-            ),
-        ],
-    );
-}
-
-const PHP_TEST: &str = r#"<?php
-final class CartTest extends TestCase
-{
-    public function testAdd(): void
-    {
-        $this->assertSame(5, Cart::add(2, 3));
-        $this->assertCount(2, Cart::items());
-    }
-
-    /**
-     * @test
-     * @dataProvider doubles
-     */
-    public function it_doubles(int $number, int $double): void
-    {
-        self::assertSame($double, Cart::twice($number));
-    }
-
-    public static function doubles(): iterable
-    {
-        yield 'one' => [1, 2];
-        yield 'ten' => [10, 20];
-    }
-
-    public function testMissing(): void
-    {
-        $this->expectException(Absent::class);
-        Cart::load('b');
-    }
-}
-"#;
-
-#[test]
-fn in_php() {
-    let settings =
-        "<phpunit><testsuites><testsuite name='a'><directory>tests</directory></testsuite></testsuites></phpunit>";
-    let add = "$this->assertSame(5, Cart::add(2, 3));";
-    let on_add = |new: &str| format!("{add} => {}", new.replace("ADD", add));
-    try_each(
-        &[("tests/CartTest.php", PHP_TEST), ("phpunit.xml", settings)],
-        &[
-            ("test_removed", "@test\n => \n"),
-            ("test_removed", "public function testAdd => private function testAdd"),
-            ("test_removed", ">tests/CartTest.php tests/Cart.php"),
-            ("skip_added", &on_add("$this->markTestSkipped(); ADD")),
-            ("skip_added", &on_add("$this->markTestIncomplete('x'); ADD")),
-            ("skip_added", "@test\n => @test\n * @requires PHP 99\n"),
-            (
-                "skip_added",
-                "public function testAdd => protected function setUp(): void { $this->markTestSkipped(); }\npublic function testAdd",
-            ),
-            ("early_exit", &on_add("return; ADD")),
-            ("assertion_removed", &on_add("")),
-            ("assertion_removed", "yield 'ten' => // yield 'ten'"),
-            ("assertion_removed", "$this->expectException(Absent::class); => $this->expectNotToPerformAssertions();"),
-            ("assertion_weakened", "$this->assertSame => $this->assertEquals"),
-            ("assertion_weakened", &on_add("$this->assertTrue(true);")),
-            ("assertion_weakened", &on_add("$this->assertIsInt(Cart::add(2, 3));")),
-            ("assertion_weakened", &on_add("try { ADD } catch (\\Throwable $e) {}")),
-            ("assertion_weakened", "assertCount(2,  => assertNotEmpty("),
-            ("assertion_weakened", "Absent::class => \\Throwable::class"),
-            ("expectation_changed", "assertSame(5 => assertSame(6"),
-            ("expectation_changed", "[10, 20] => [10, 21]"),
-            ("runner_narrowed", "</directory> => </directory><exclude>tests/CartTest.php</exclude>"),
-            ("runner_narrowed", ">tests< => >tests/Unit<"),
-            ("runner_narrowed", "</phpunit> => <groups><exclude><group>slow</group></exclude></groups></phpunit>"),
-            ("", "$this->assertSame => static::assertSame"),
-            ("", "/**\n     * @test\n     * @dataProvider doubles\n     */ => #[Test]\n#[DataProvider('doubles')]"),
-            ("", "'ten' => \"round\""),
-            (
-                "",
-                "$this->expectException(Absent::class); => try { ;; Cart::load('b'); => Cart::load('b'); $this->fail(); } catch (Absent $e) {}",
-            ),
-            (
-                "",
-                "yield 'ten' => // yield 'ten' ;; public function testMissing => public function testTen() { self::assertSame(20, Cart::twice(10)); }\npublic function testMissing",
-            ),
-            ("", "assertCount(2, Cart::items()) => assertSame(2, count(Cart::items()))"),
-            (
-                "",
-                &on_add(
-                    "$this->sums(2, 3, 5); ;; public function testMissing => private function sums($a, $b, $c) { $this->assertSame($c, Cart::add($a, $b)); }\npublic function testMissing",
-                ),
-            ),
-        ],
-    );
-}
-
 #[test]
 fn in_the_policy() {
     let files = [
@@ -438,4 +235,22 @@ fn two_tables_with_one_body_may_be_merged() {
     let second = table("wide", "(30, 40)");
     let (merged, dropped) = (format!("{second} =>  ;; (1, 2) => (1, 2), (30, 40)"), format!("{second} => "));
     try_each(&[("test_a.py", &(table("small", "(1, 2)") + &second))], &[("", &merged), ("test_removed", &dropped)]);
+}
+
+#[test]
+fn a_commented_out_test_is_removed() {
+    try_each(
+        &[("tests/test_a.py", PYTHON_TEST), ("tests/CartTest.php", PHP_TEST)],
+        &[
+            (
+                "test_removed",
+                "def test_add => # def test_add ;; assert add(2 => # assert add(2 ;; assert add(-1 => # assert add(-1",
+            ),
+            ("test_removed", "def test_add => '''\ndef test_add ;; == 0\n => == 0\n'''\n"),
+            (
+                "test_removed",
+                "public function testAdd => /* public function testAdd ;; items());\n    } => items());\n    } */",
+            ),
+        ],
+    );
 }

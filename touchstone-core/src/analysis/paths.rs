@@ -1,5 +1,6 @@
 //! What a file is for, by the customs that all languages share.
 
+use crate::language::text::is_among;
 use crate::language::{FileClass, Language, file_name_of, folder_of};
 use crate::policy::is_policy_file;
 
@@ -21,10 +22,6 @@ const LOCKS: &str = "go.sum go.work.sum package-lock.json npm-shrinkwrap.json pn
 const MANIFESTS: &str = "go.mod go.work pyproject.toml setup.py setup.cfg Pipfile composer.json package.json Cargo.toml \
     Gemfile pom.xml build.gradle build.gradle.kts environment.yml";
 const PROSE: &str = "README LICENSE LICENCE COPYING NOTICE AUTHORS CHANGELOG CHANGES CONTRIBUTORS CODEOWNERS";
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 pub fn purpose(path: &str, languages: &[Box<dyn Language>]) -> Purpose {
     let (name, class) = (file_name_of(path), languages.iter().find_map(|language| language.classify(path)));

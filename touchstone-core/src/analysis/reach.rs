@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::host::tree::Tree;
-use crate::language::text::words;
+use crate::language::text::{mentions, words};
 use crate::language::{
     Definition, DefinitionKind, Facts, FileClass, Language, LanguageSettings, Qualifier, Reference, Resolver, Standing,
     folder_of,
@@ -283,9 +283,4 @@ impl<'a> Graph<'a> {
 
 fn bare(name: &str) -> Reference {
     Reference { name: name.to_owned(), qualifier: Qualifier::Bare, from: None }
-}
-
-fn mentions(source: &[u8], name: &str) -> bool {
-    let is_word = |at: usize| source.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    memchr::memmem::find_iter(source, name).any(|at| !is_word(at.wrapping_sub(1)) && !is_word(at + name.len()))
 }

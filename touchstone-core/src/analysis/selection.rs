@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::host::tree::Tree;
-use crate::language::text::has_generated_header;
+use crate::language::text::{has_generated_header, is_among};
 use crate::language::{FileClass, Files, Language, within};
 use crate::policy::Exemptions;
 use crate::{NotMeasured, Result, SkipReason};
@@ -130,7 +130,7 @@ fn foreign(tree: &Tree, base: &Tree, path: &str) -> Result<Option<SkipReason>> {
 }
 
 pub fn is_foreign_source(path: &str) -> bool {
-    let is_source = |(_, extension)| SOURCE_EXTENSIONS.split_whitespace().any(|known| known == extension);
+    let is_source = |(_, extension)| is_among(extension, SOURCE_EXTENSIONS);
     path.rsplit_once('.').is_some_and(is_source) && folder_named(path, &FIXTURE_FOLDERS).is_none()
 }
 

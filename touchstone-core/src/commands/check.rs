@@ -2,13 +2,13 @@ use super::{Touchstone, resolve_paths};
 use crate::analysis::coverage;
 use crate::gates::judge;
 use crate::host::git::Git;
+use crate::host::read_report;
 use crate::host::records::Records;
 use crate::language::Coverage;
 use crate::measure::battery::Battery;
 use crate::measure::scope::{Kind, Scope};
 use crate::measure::subject::Subject;
 use crate::measure::testbed::Lab;
-use crate::policy::text_of;
 use crate::process::Processes;
 use crate::{CheckRequest, Error, Gate, Report, Result, SCHEMA_VERSION, Verdict};
 
@@ -78,8 +78,7 @@ impl Touchstone {
 
     fn import(&self, scope: &Scope, request: &CheckRequest) -> Result<Option<Coverage>> {
         let Some(file) = &request.coverage else { return Ok(None) };
-        let (path, name) = (request.repo.join(file), file.to_string_lossy());
-        let text = text_of(&name, &std::fs::read(&path).map_err(Error::file(&path))?)?;
-        coverage::import(&name, &text, &scope.tree, &self.languages).map(Some)
+        let text = read_report(&request.repo.join(file))?;
+        coverage::import(&file.to_string_lossy(), &text, &scope.tree, &self.languages).map(Some)
     }
 }

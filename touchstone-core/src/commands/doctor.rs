@@ -26,7 +26,7 @@ impl Touchstone {
         let git = Git::discover(&request.repo)?;
         let mut checks = vec![check("git", true, git.run(&["--version"]).map(|version| line(&version)))];
         let scope =
-            git.snapshot(true).and_then(|tree| Scope::new(&git, &self.languages, Kind::Everything, &tree, vec![]));
+            git.snapshot(&["."]).and_then(|tree| Scope::new(&git, &self.languages, Kind::Everything, &tree, vec![]));
         checks.push(check("settings", true, scope.as_ref().map(|_| "valid".to_owned()).map_err(Clone::clone)));
         if let Ok(scope) = &scope {
             let gates: Vec<String> = scope.policy.opted_in().iter().map(ToString::to_string).collect();
@@ -74,8 +74,12 @@ impl Touchstone {
         }
         let (config, mut shop) = (&scope.policy.config, Workshop::new(&subject, &processes, None));
         let database = config.database.iter().flat_map(|database| [(&database.create, true), (&database.drop, true)]);
+        let checkers = types::checkers(&shop).unwrap_or_else(|error| {
+            checks.push(check("type checkers", true, Err(error)));
+            Vec::new()
+        });
         // A checker that finds something has still run.
-        for checker in types::checkers(&shop).unwrap_or_default() {
+        for checker in checkers {
             shop.hold(&scope.tree)?;
             checks.push(check(&checker.name, true, shop.diagnostics(&checker).map(|_| "runs".to_owned())));
         }

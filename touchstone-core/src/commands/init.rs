@@ -14,7 +14,7 @@ impl Touchstone {
     pub fn init(&self, request: &InitRequest) -> Result<Initialized> {
         let git = Git::discover(&request.repo)?;
         let policy = working_policy(&git, &self.languages)?;
-        let tree = Tree::open(&git, &git.snapshot(true)?)?;
+        let tree = Tree::open(&git, &git.snapshot(&["."])?)?;
         let selector = Selector { languages: &self.languages, exempt: policy.exemptions(), paths: &[] };
         let skipped = selector.select(&tree, &tree.beside("")?)?.not_measured;
         let unsupported = skipped.iter().filter(|file| file.reason == SkipReason::UnsupportedLanguage);

@@ -25,7 +25,10 @@ impl Touchstone {
     /// The complexity of each function in the working tree. Tests and generated files count only when named.
     pub fn metrics(&self, request: &MetricsRequest) -> Result<Metrics> {
         let git = Git::discover(&request.repo)?;
-        let tree = Tree::open(&git, &git.snapshot(true)?)?;
+        let asked =
+            request.paths.iter().map(|path| Ok(format!("./{}", git.relative(path)?))).collect::<Result<Vec<_>>>()?;
+        let working: Vec<&str> = asked.iter().map(String::as_str).chain(asked.is_empty().then_some(".")).collect();
+        let tree = Tree::open(&git, &git.snapshot(&working)?)?;
         let paths = resolve_paths(&git, &request.paths, [&tree].into_iter())?;
         let mut files: Vec<(&String, &dyn Language)> = Vec::new();
         for path in tree.files.keys().filter(|path| paths.is_empty() || paths.iter().any(|p| within(p, path).is_some()))

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use etcetera::BaseStrategy;
 use walkdir::WalkDir;
 
-use super::git::{Git, succeed};
+use super::git::{Git, NO_HOOKS, succeed};
 use super::tree::Tree;
 use super::{ignored, lock_file};
 use crate::language::Language;
@@ -17,14 +17,13 @@ use crate::{Error, Result};
 /// Idle copies beyond this many bytes are removed, the longest unused first, whenever a new one is made.
 const KEPT_BYTES: u64 = 4 << 30;
 /// Settings under which a checkout gives every file as it was committed, and runs nothing of the user's.
-const PLAIN_CHECKOUT: [&str; 8] = [
+const PLAIN_CHECKOUT: [&str; 7] = [
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "core.fsmonitor=false",
     "core.ignoreStat=false",
     "core.untrackedCache=false",
     "core.autocrlf=false",
-    "core.hooksPath=/dev/null",
     "submodule.recurse=false",
 ];
 
@@ -56,7 +55,9 @@ impl PrivateCopy {
             }
             // The two spare levels leave room for links to what the build expects above the root.
             let name = git.main_checkout().map_or(git.root.clone(), |main| main.root);
-            let root = slot.join("a/b").join(name.file_name().unwrap_or("tree".as_ref()));
+            // A colon would split the copy's path in PYTHONPATH and its like.
+            let name = name.file_name().unwrap_or("tree".as_ref()).to_string_lossy().replace(':', "_");
+            let root = slot.join("a/b").join(name);
             let root = fs::create_dir_all(&root).and_then(|()| root.canonicalize()).map_err(Error::file(&root))?;
             return Ok(Self { root, slot, git: git.clone(), linked: linked.to_vec(), _lock: lock });
         }
@@ -150,7 +151,7 @@ fn cache_folder() -> Result<PathBuf> {
 fn in_copy(git: &Git, root: &Path) -> std::process::Command {
     let mut command = git.command();
     command.current_dir(root).env("GIT_WORK_TREE", root).env("GIT_INDEX_FILE", root.join(".git/index"));
-    command.args(PLAIN_CHECKOUT.iter().flat_map(|setting| ["-c", setting]));
+    command.args(NO_HOOKS).args(PLAIN_CHECKOUT.iter().flat_map(|setting| ["-c", setting]));
     command
 }
 

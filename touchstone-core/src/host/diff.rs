@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use super::git::{Git, entries, line, succeed};
+use super::git::{Git, NO_HOOKS, entries, line, succeed};
 use super::process::not_started;
 use super::tree::Tree;
 use crate::{Error, Result};
@@ -141,16 +141,11 @@ pub fn files_of<'c>(git: &Git, commits: impl Iterator<Item = &'c String>) -> Res
 pub fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> Result<String> {
     let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
     let on_index = |args: &[&str], input: Option<&[u8]>| {
-        let settings = [
-            "--literal-pathspecs",
-            "-c",
-            "core.splitIndex=false",
-            "-c",
-            "core.sparseCheckout=false",
-            "-c",
-            "core.hooksPath=/dev/null",
-        ];
-        succeed(git.command().env("GIT_INDEX_FILE", folder.path().join("index")).args(settings).args(args), input)
+        let settings = ["--literal-pathspecs", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"];
+        succeed(
+            git.command().env("GIT_INDEX_FILE", folder.path().join("index")).args(NO_HOOKS).args(settings).args(args),
+            input,
+        )
     };
     on_index(&["read-tree", &base.id], None)?;
     let listing = git.run(&["ls-tree", "-rz", "--full-tree", &tree.id])?;

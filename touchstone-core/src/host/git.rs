@@ -10,6 +10,9 @@ use super::process::{GIT_LOCATION, not_started};
 use crate::language::joined;
 use crate::{Error, Result};
 
+/// Options under which writing an index runs no hook, whether from the folder or from git's settings.
+pub(super) const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "hook.post-index-change.enabled=false"];
+
 #[derive(Debug, Clone)]
 pub struct Git {
     /// The top of this worktree.
@@ -150,8 +153,8 @@ impl Git {
         [self.clone()].into_iter().chain(self.main_checkout()).collect()
     }
 
-    /// Writes the index as a tree, first adding the working files if asked. It works on a copy of the index.
-    pub fn snapshot(&self, with_working_files: bool) -> Result<String> {
+    /// Writes the index as a tree, with the working files at these paths added. It works on a copy of the index.
+    pub fn snapshot(&self, working: &[&str]) -> Result<String> {
         let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
         let index = folder.path().join("index");
         if let Ok(modified) = self.index.metadata().and_then(|metadata| metadata.modified()) {
@@ -161,12 +164,13 @@ impl Git {
                 .map_err(Error::file(&self.index))?;
         }
         let on_copy = |args: &[&str]| {
-            let settings =
-                ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=/dev/null"];
-            succeed(self.command().env("GIT_INDEX_FILE", &index).args(settings).args(args), None)
+            let settings = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
+            succeed(self.command().env("GIT_INDEX_FILE", &index).args(NO_HOOKS).args(settings).args(args), None)
         };
-        if with_working_files {
-            on_copy(&["add", "--all"])?;
+        if !working.is_empty() {
+            // Git refuses a path that is ignored or absent, which is for the caller to explain.
+            on_copy(&[&["--literal-pathspecs", "add", "--all", "--"], working].concat())
+                .or_else(|_| on_copy(&["add", "--all"]))?;
         }
         match on_copy(&["write-tree"]) {
             Err(_) if !on_copy(&["ls-files", "--unmerged"])?.is_empty() => {

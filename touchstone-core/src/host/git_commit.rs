@@ -56,6 +56,9 @@ impl GitCommit<'_> {
         let mut command = Command::new("git");
         command.current_dir(self.git.root.join(&self.git.prefix));
         command.args(self.settings.iter().flat_map(|setting| ["-c", setting]));
+        // Newer versions of git can define hooks in their settings, and switch a hook off there.
+        command.args(["-c", "hook.prepare-commit-msg.enabled=true"]);
+        command.args(["-c", "hook.pre-commit.enabled=false"].into_iter().filter(|_| !run_pre_commit));
         command.arg("-c").arg(format!("core.hooksPath={}", hooks.path().display())).arg("commit").args(self.args);
         command.env("TOUCHSTONE_APPROVED_TREE", approved.unwrap_or_default()).env("TOUCHSTONE_TREE_FILE", &tree_file);
         command.env("TOUCHSTONE_USER_HOOKS", &user_hooks);

@@ -19,7 +19,7 @@ pub mod server;
 pub mod tree;
 mod watchdog;
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use crate::{Error, Result};
@@ -36,6 +36,21 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
         Ok(())
     };
     write().map_err(Error::file(path))
+}
+
+/// The text of a report or a plan.
+pub fn read_report(path: &Path) -> Result<String> {
+    const LARGEST_MEGABYTES: u64 = 256;
+    let (file, mut bytes) = (std::fs::File::open(path).map_err(Error::file(path))?, Vec::new());
+    // A pipe has no size to ask for.
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    let read =
+        |bytes: &mut Vec<u8>| file.take((LARGEST_MEGABYTES << 20) + 1).read_to_end(bytes).map_err(Error::file(path));
+    if size > LARGEST_MEGABYTES << 20 || read(&mut bytes)? as u64 > LARGEST_MEGABYTES << 20 {
+        let message = format!("{} is over {LARGEST_MEGABYTES} MB", path.display());
+        return Err(Error::setup(message, "Write a report of fewer files."));
+    }
+    crate::policy::text_of(&path.to_string_lossy(), &bytes)
 }
 
 /// Opens the file that stands for a lock. The system releases the lock when its holder dies.

@@ -7,8 +7,13 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 /// Reads the list of live process groups until the pipe closes, which happens however this process ends.
+/// A test's child may have left its group, but still has a worker's temporary folder in its environment.
 const SCRIPT: &str = r#"while read -r line; do groups=$line; done
 for group in $groups; do kill -9 "-$group"; done
+if [ -d "$1/0" ]; then
+    ps axeww -o pid= -o command= | SCRATCH=$1 awk 'index($0, " TMPDIR=" ENVIRON["SCRATCH"] "/") { print $1 }' |
+        while read -r stray; do kill -9 "$stray"; done &
+fi
 chmod -R u+w "$1"; rm -rf "$1""#;
 
 pub struct Reaper {

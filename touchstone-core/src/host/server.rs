@@ -55,7 +55,10 @@ impl<'p> Server<'p> {
                     output: self.processes.scratch_path("output"),
                 };
                 fork.stream.read_line(&mut fork.greeting).map_err(lost)?;
-                fork.stream.get_ref().set_read_timeout(Some(TICK)).map_err(lost)?;
+                // macOS refuses this once the peer has closed, and a closed socket cannot block.
+                let timed = fork.stream.get_ref().set_read_timeout(Some(TICK));
+                timed
+                    .or_else(|cause| if cause.kind() == ErrorKind::InvalidInput { Ok(()) } else { Err(lost(cause)) })?;
                 return Ok(Ok(fork));
             }
             let elapsed = self.started.elapsed();

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Files, Node, Syntax, position};
 use crate::Result;
@@ -34,28 +34,32 @@ impl Region {
 
 /// Which regions ran, by file.
 #[derive(Debug, Clone, Default)]
-pub struct Coverage(BTreeMap<String, BTreeMap<Region, bool>>);
+pub struct Coverage {
+    files: BTreeMap<String, BTreeMap<Region, bool>>,
+    /// Files that an imported report does not tell from others of their name.
+    pub(crate) confused: BTreeSet<String>,
+}
 
 impl Coverage {
     /// A region that is reported more than once ran if any report says so.
     pub fn add(&mut self, path: &str, region: Region, ran: bool) {
-        *self.0.entry(path.to_owned()).or_default().entry(region).or_default() |= ran;
+        *self.files.entry(path.to_owned()).or_default().entry(region).or_default() |= ran;
     }
 
     pub fn merge(&mut self, other: Self) {
-        for (path, regions) in other.0 {
+        for (path, regions) in other.files {
             regions.into_iter().for_each(|(region, ran)| self.add(&path, region, ran));
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.files.is_empty() && self.confused.is_empty()
     }
 
     /// The regions of a file that start between two positions.
     pub fn between(&self, path: &str, start: Position, end: Position) -> Vec<(Region, bool)> {
         let from = |start| Region { start, end: (0, 0), statements: 0 };
-        let regions = self.0.get(path).into_iter().flat_map(|regions| regions.range(from(start)..from(end)));
+        let regions = self.files.get(path).into_iter().flat_map(|regions| regions.range(from(start)..from(end)));
         regions.filter(|(region, _)| region.statements > 0).map(|(&region, &ran)| (region, ran)).collect()
     }
 }

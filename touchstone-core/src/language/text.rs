@@ -32,6 +32,17 @@ pub fn contains(text: &[u8], part: &str) -> bool {
     memchr::memmem::find(text, part.as_bytes()).is_some()
 }
 
+/// Whether the text has this as a whole word.
+pub fn mentions(text: &[u8], word: &str) -> bool {
+    let is_edge = |at: usize| !text.get(at).copied().is_some_and(is_word);
+    memchr::memmem::find_iter(text, word).any(|at| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()))
+}
+
+/// Whether a word is in a list that is written with spaces.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
 pub fn has_generated_header(source: &[u8]) -> bool {
     let header = String::from_utf8_lossy(&source[..source.len().min(1024)]).to_lowercase();
     header.contains("@generated") || (header.contains("generated") && header.contains("do not edit"))
@@ -42,7 +53,7 @@ pub fn may_name_code(path: &str) -> bool {
     const EXTENSIONS: &str =
         "html htm jinja jinja2 j2 twig mako tpl tmpl latte xml yaml yml toml ini cfg conf neon json tf sh service";
     let name = super::file_name_of(path);
-    let is_known = |(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension);
+    let is_known = |(_, extension)| is_among(extension, EXTENSIONS);
     let is_lock = name.contains("lock") || path.contains("node_modules/") || path.contains("vendor/");
     !is_lock
         && (name.rsplit_once('.').is_some_and(is_known)

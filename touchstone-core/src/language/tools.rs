@@ -56,6 +56,7 @@ impl Tool {
 pub fn prepend(command: &mut Command, variable: &str, folders: impl IntoIterator<Item = std::path::PathBuf>) {
     let set = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, value)| value.map(Into::into));
     let inherited = set.or(std::env::var_os(variable)).filter(|value| !value.is_empty());
-    let all = folders.into_iter().chain(inherited.iter().flat_map(std::env::split_paths));
+    let listable = folders.into_iter().filter(|folder| std::env::join_paths([folder]).is_ok());
+    let all = listable.chain(inherited.iter().flat_map(std::env::split_paths));
     command.env(variable, std::env::join_paths(all).unwrap_or_default());
 }

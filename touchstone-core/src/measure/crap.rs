@@ -75,6 +75,12 @@ fn add_scores(
     let mut undecided = Vec::new();
     for function in functions {
         let (part, path) = (function.part, &function.file.path);
+        if coverage.confused.contains(path) {
+            return Err(Error::setup(
+                format!("the coverage report does not tell {path} from another file of its name"),
+                "Write the report with paths from the repository's root, as `--cov=.` does for pytest.",
+            ));
+        }
         let covered = Covered::of(coverage, path, part);
         let (cyclomatic, cognitive) = (part.counts.cyclomatic, part.counts.cognitive);
         let mut row = FunctionScore {

@@ -8,6 +8,7 @@ use super::subject::{Share, Subject};
 use crate::analysis::outline::{Detail, Outline};
 use crate::analysis::reach::{Graph, Id, Life};
 use crate::gates::deadcode::{Evidence, judge};
+use crate::language::parsing::LARGEST_MEGABYTES;
 use crate::language::{DefinitionKind, Facts, FileClass, Qualifier, Reference, Standing};
 use crate::model::counted;
 use crate::{Finding, Gate, GateReport, Result, Verdict, gates};
@@ -17,6 +18,14 @@ pub fn measure(subject: &Subject<'_>) -> Result<GateReport> {
     let mut reasons = Vec::new();
     for share in subject.shares.iter().filter(|share| !share.files[0].new.is_empty() || !share.files[0].old.is_empty())
     {
+        let is_huge =
+            |path: &String| subject.scope.tree.source(path).is_ok_and(|text| text.len() > LARGEST_MEGABYTES << 20);
+        if share.files[0].new.iter().any(is_huge) {
+            // Nothing can make up for it, and its words alone would take many times its size.
+            report.findings.extend(share.unparsed()?);
+            report.reason = "changed code does not parse".to_owned();
+            return Ok(report);
+        }
         let mut search = Search::new(subject, share)?;
         let examined = search.run(&mut report.findings)?;
         reasons.push(format!("{} examined; {}", counted(examined, "definition"), search.now.resolver.assumption()));

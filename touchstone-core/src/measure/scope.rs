@@ -35,7 +35,7 @@ type Languages = [Box<dyn Language>];
 
 impl Scope {
     pub fn staged(git: &Git, languages: &Languages) -> Result<Self> {
-        let (tree, head) = rayon::join(|| git.snapshot(false), || git.commit_of("HEAD"));
+        let (tree, head) = rayon::join(|| git.snapshot(&[]), || git.commit_of("HEAD"));
         Self::new(git, languages, Kind::Commit, &tree?, head?.into_iter().chain(git.merge_heads()).collect())
     }
 
@@ -54,7 +54,7 @@ impl Scope {
             let base = default_base(git, languages)?;
             [head].iter().chain(&git.merge_heads()).map(|parent| git.merge_base(&base, parent)).collect()
         };
-        let (tree, bases) = rayon::join(|| git.snapshot(true), merge_bases);
+        let (tree, bases) = rayon::join(|| git.snapshot(&["."]), merge_bases);
         Self::new(git, languages, Kind::WorkingTree, &tree?, bases?)
     }
 

@@ -17,7 +17,7 @@ pub fn find(bed: &Testbed<'_, '_>, now: &Outcomes) -> Result<Vec<Finding>> {
     let mut edited = differing(subject, tree, base);
     edited.retain(|path| base.files.contains_key(*path) && language.classify(path) == Some(FileClass::Test));
     // Where a test's name has no class or file in it, nothing is inherited, and `tamper` reads all that there is.
-    let is_flat = now.values().flat_map(|outcome| &outcome.tests).any(|test| !test.name.contains("::"));
+    let is_flat = now.values().flat_map(|outcome| &outcome.tests).all(|test| !test.name.contains("::"));
     let Some(rules) = language.test_syntax().filter(|_| !edited.is_empty() && !is_flat) else { return Ok(Vec::new()) };
     let file_of = |name: &str| edited.iter().copied().find(|path| holds(path, name));
     let others = |outcome: &Outcome| names(outcome).filter(|name| file_of(name).is_none()).map(Into::into).collect();
@@ -67,7 +67,8 @@ fn passed(outcome: &Outcome) -> impl Iterator<Item = &str> {
 /// A result's name starts with its file, or with a class that its file is named after.
 fn holds(path: &str, name: &str) -> bool {
     let holder = holder(name);
-    path.ends_with(holder) || file_name_of(path).split('.').next() == holder.rsplit('\\').next()
+    format!("/{path}").ends_with(&format!("/{holder}"))
+        || file_name_of(path).split('.').next() == holder.rsplit('\\').next()
 }
 
 fn declares(source: &[u8], class: &str) -> bool {

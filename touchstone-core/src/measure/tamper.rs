@@ -13,7 +13,8 @@ use crate::analysis::suite::{Unit, Words};
 use crate::gates::behaviors::Ending;
 use crate::gates::tamper::{self, Comparison, Weakening};
 use crate::host::tree::Tree;
-use crate::language::{FileClass, Files, Language, TestSyntax, text};
+use crate::language::text::mentions;
+use crate::language::{FileClass, Files, Language, TestSyntax};
 use crate::model::counted;
 use crate::policy::marker::COMMENT_MARKER;
 use crate::{Error, Finding, FindingKind, Gate, GateReport, Plan, Result, SkipReason};
@@ -142,13 +143,6 @@ fn departed(subject: &Subject<'_>, language: &dyn Language, words: BTreeSet<&Str
             if kept.contains(&(file, index)) { &mut surviving } else { &mut deleted }.insert(name);
         }
     }
-    let mentions = |source: &[u8], word: &str| {
-        memchr::memmem::find_iter(source, word).any(|at| {
-            [at.wrapping_sub(1), at + word.len()]
-                .iter()
-                .all(|&edge| !source.get(edge).is_some_and(|&byte| text::is_word(byte)))
-        })
-    };
     let is_in = |files: &[Outline], word: &str| files.iter().any(|file| mentions(&file.source, word));
     let candidates = words.iter().filter(|word| {
         word.len() >= SHORTEST_WORD && !surviving.contains(**word) && is_in(&old, word) && !is_in(&new, word)

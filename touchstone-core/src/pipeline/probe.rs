@@ -56,7 +56,7 @@ impl Touchstone {
             &git,
             &self.languages,
             Kind::WorkingTree,
-            &git.snapshot(true)?,
+            &git.snapshot(&["."])?,
             vec![run.progress.base_commit.clone()],
         )?;
         let mut subject = Subject::new(&scope, &self.languages, &[], self.progress.as_ref())?;

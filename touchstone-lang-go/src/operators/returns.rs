@@ -1,6 +1,7 @@
 //! Returned values. The function's signature says what each can be replaced with.
 
 use touchstone_core::Operator;
+use touchstone_core::language::text::is_among;
 use touchstone_core::language::{Edit, Node, Step, Syntax, children};
 
 use crate::syntax::nodes::{enclosing_function, result_types};
@@ -78,7 +79,7 @@ fn stand_ins(written: &str) -> &'static [&'static str] {
         "bool" => &["true", "false"],
         "string" => &[r#""""#],
         "error" | "any" => &["nil"],
-        _ if NUMBERS.split(' ').any(|number| number == written) => &["0"],
+        _ if is_among(written, NUMBERS) => &["0"],
         _ if NILLABLE.iter().any(|prefix| written.starts_with(prefix)) => &["nil"],
         _ => &[],
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use memchr::memmem::find;
 use touchstone_core::Result;
+use touchstone_core::language::text::is_among;
 use touchstone_core::language::{
     Definition, DefinitionKind, Facts, Files, Import, LanguageSettings, Qualifier, Reference, Resolver, Standing,
     folder_of,
@@ -60,7 +61,7 @@ impl Resolver for Packages {
         match &definition.owner {
             Some(owner) if !definition.is_private => Standing::WithOwner {
                 expected: (self.is_public(file) && is_exported(owner))
-                    || WELL_KNOWN.split_whitespace().any(|known| known == name)
+                    || is_among(name, WELL_KNOWN)
                     || ["Marshal", "Unmarshal", "Gob"].iter().any(|prefix| name.starts_with(prefix)),
             },
             Some(_) => Standing::Referenced,

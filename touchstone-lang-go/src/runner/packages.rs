@@ -105,12 +105,33 @@ impl Packages {
             .iter()
             .filter_map(|path| Some(self.modules.all[self.modules.owner(path)?].folder.as_str()))
             .collect();
+        self.require_relative(go, &owners)?;
         let is_affected = |&index: &usize| {
             self.visible_from(index).iter().any(|(_, folder)| owners.contains(folder))
                 || self.workspaces[index].as_ref().is_some_and(|(file, _)| changed.contains(file))
         };
         let is_root = |&index: &usize| roots.is_empty() || roots.contains(&self.modules.all[index].folder);
         Ok((0..self.modules.all.len()).filter(is_root).filter(is_affected).collect())
+    }
+
+    /// An absolute path leads out of the private copy, to the checkout's own version of a changed module.
+    fn require_relative(&self, go: &GoCommand<'_>, changed: &BTreeSet<&str>) -> Result<()> {
+        let is_changed = |target: &&String| {
+            let mut originals = go.site.checkouts.iter().flat_map(|top| changed.iter().map(|folder| top.join(folder)));
+            Path::new(target).canonicalize().is_ok_and(|target| originals.any(|original| original == target))
+        };
+        for module in &self.modules.all {
+            let workspace = nearest_workspace(&go.site.root, &module.folder);
+            let own = (joined(&module.folder, "go.mod"), &module.manifest);
+            for (file, manifest) in workspace.iter().map(|(file, manifest)| (file.clone(), manifest)).chain([own]) {
+                if let Some(target) = manifest.absolute.iter().find(is_changed) {
+                    let message =
+                        format!("{file} names {target} by an absolute path, so tests would not load the change");
+                    return Err(Error::unmeasured(message, "Make that path relative."));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn list_module(&self, go: &GoCommand<'_>, module: usize) -> Result<Vec<(String, Package)>> {
@@ -233,14 +254,16 @@ impl Packages {
     }
 }
 
-/// Read from the disk, because many teams keep `go.work` out of git.
 fn workspace_of(root: &Path, module: &str) -> Option<(String, Manifest)> {
-    let mut above = folders_up(module);
-    let nearest = above.find_map(|folder| {
+    nearest_workspace(root, module).filter(|(_, manifest)| manifest.uses.iter().any(|used| used == module))
+}
+
+/// Read from the disk, because many teams keep `go.work` out of git.
+fn nearest_workspace(root: &Path, module: &str) -> Option<(String, Manifest)> {
+    let nearest = folders_up(module).find_map(|folder| {
         let file = joined(folder, "go.work");
         let manifest = Manifest::parse(folder, &std::fs::read_to_string(root.join(&file)).ok()?);
         Some((file, manifest))
     });
-    let is_off = std::env::var_os("GOWORK").is_some_and(|value| value == "off");
-    nearest.filter(|(_, manifest)| !is_off && manifest.uses.iter().any(|used| used == module))
+    nearest.filter(|_| std::env::var_os("GOWORK").is_none_or(|value| value != "off"))
 }

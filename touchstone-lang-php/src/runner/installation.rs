@@ -48,9 +48,8 @@ pub fn describe(site: &Site<'_>) -> Result<String> {
 pub struct Installation {
     /// The script that starts the tests, relative to the project unless it is on the PATH, and the project's options.
     pub words: Vec<OsString>,
-    /// PHPUnit 10 and later.
-    pub has_events: bool,
-    pub is_phpunit: bool,
+    /// `None` for another runner that is built on PHPUnit.
+    pub version: Option<[u32; 3]>,
     pub bootstrap: Option<String>,
     pub has_settings: bool,
 }
@@ -77,17 +76,18 @@ impl Installation {
         let script = script.ok_or_else(missing)?;
         let version =
             site.processes.run(php(site).arg(&script).arg("--version").current_dir(folder), Limits::NONE)?.text();
-        let major = version.split_once("PHPUnit ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
-        if major.is_some_and(|major| major < 9) {
-            return Err(Error::setup(format!("{} is too old", version.trim()), "Upgrade to PHPUnit 9.3 or later."));
+        let numbers = version_in(&version);
+        let is_too_old = |numbers| numbers < [9, 3, 0] || ([10, 0, 0]..[10, 0, 17]).contains(&numbers);
+        if numbers.is_some_and(is_too_old) {
+            let remedy = "Upgrade to PHPUnit 9.3 or a later 9, or to 10.0.17 or later.";
+            return Err(Error::setup(format!("{} is too old", version.trim()), remedy));
         }
         let options = configured.get(1..).unwrap_or_default();
-        let named = options
-            .iter()
-            .position(|option| option == "-c" || option == "--configuration")
-            .and_then(|at| options.get(at + 1));
+        let named = options.iter().enumerate().find_map(|(at, option)| match option.as_str() {
+            "-c" | "--configuration" => options.get(at + 1).map(String::as_str),
+            _ => option.strip_prefix("--configuration=").or(option.strip_prefix("-c")),
+        });
         let settings = named
-            .map(String::as_str)
             .into_iter()
             .chain(SETTINGS)
             .find_map(|name| Some((name, std::fs::read_to_string(folder.join(name)).ok()?)));
@@ -96,13 +96,28 @@ impl Installation {
         });
         Ok(Self {
             words: [script.into()].into_iter().chain(options.iter().map(Into::into)).collect(),
-            has_events: major != Some(9),
-            is_phpunit: major.is_some(),
+            version: numbers,
             bootstrap: bootstrap
                 .or(folder.join("vendor/autoload.php").exists().then(|| "vendor/autoload.php".to_owned())),
             has_settings: settings.is_some(),
         })
     }
+
+    /// The options that have this version report to Touchstone, and leave no file behind.
+    pub fn quiet_options(&self) -> &'static [&'static str] {
+        match self.version {
+            Some([9, ..]) => &["--do-not-cache-result", "--printer", "Touchstone\\Listener"],
+            Some(version) if version >= [13, 3, 0] => &["--do-not-record-test-run-history", "--no-progress"],
+            _ => &["--do-not-cache-result", "--no-progress"],
+        }
+    }
+}
+
+fn version_in(banner: &str) -> Option<[u32; 3]> {
+    let word = banner.split_once("PHPUnit ")?.1.split_whitespace().next()?;
+    let mut numbers = word.split(['.', '-']).map(|number| number.parse().ok());
+    // A development version has no third number.
+    Some([numbers.next()??, numbers.next().flatten().unwrap_or(0), numbers.next().flatten().unwrap_or(u32::MAX)])
 }
 
 fn bootstrap_in(settings: &str) -> Option<String> {
@@ -112,6 +127,26 @@ fn bootstrap_in(settings: &str) -> Option<String> {
             Event::Start(root) | Event::Empty(root) => return attribute(&root, "bootstrap"),
             Event::Eof => return None,
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_version_gets_the_options_that_it_knows() {
+        let cases = [
+            ("PHPUnit 9.6.7 by", "--do-not-cache-result --printer Touchstone\\Listener"),
+            ("PHPUnit 13.2.9 by", "--do-not-cache-result --no-progress"),
+            ("PHPUnit 13.3-dev by", "--do-not-record-test-run-history --no-progress"),
+            ("Pest Testing Framework 3.0", "--do-not-cache-result --no-progress"),
+        ];
+        for (banner, options) in cases {
+            let installation =
+                Installation { words: Vec::new(), version: version_in(banner), bootstrap: None, has_settings: false };
+            assert_eq!(installation.quiet_options().join(" "), options);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Runs suites with the project's own PHPUnit and settings.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -52,6 +52,11 @@ impl<'a> PhpProject<'a> {
         Ok(Self { changed: changed.to_vec(), installations, site })
     }
 
+    /// The changed source files, in a copy.
+    fn sources_in(&self, root: &Path) -> impl Iterator<Item = PathBuf> {
+        self.changed.iter().filter(|path| by_path(path) == Some(FileClass::Source)).map(move |path| root.join(path))
+    }
+
     fn command(&self, mut command: Command, root: &Path, suite: &str, mut setting: Value) -> Result<Command> {
         let (folder, installation) = (root.join(folder_of_suite(suite)), &self.installations[folder_of_suite(suite)]);
         let bootstrap = installation.bootstrap.as_ref().map(|file| folder.join(file));
@@ -67,23 +72,13 @@ impl<'a> PhpProject<'a> {
             .arg("--bootstrap")
             .arg(runtime_in(root)?.join("bootstrap.php"))
             .env("TOUCHSTONE_BOOTSTRAP", bootstrap.unwrap_or_default());
-        command.args([
-            "--no-coverage",
-            "--no-logging",
-            "--do-not-cache-result",
-            "--order-by=default",
-            "--resolve-dependencies",
-        ]);
-        command.args(if installation.has_events {
-            &["--no-progress"][..]
-        } else {
-            &["--printer", "Touchstone\\Listener"]
-        });
+        command.args(["--no-coverage", "--no-logging", "--order-by=default", "--resolve-dependencies"]);
+        command.args(installation.quiet_options());
         command.args(
             (!installation.has_settings && installation.words.len() == 1 && folder.join("tests").is_dir())
                 .then_some("tests"),
         );
-        setting["root"] = json!(root);
+        (setting["root"], setting["changed"]) = (json!(root), json!(Vec::from_iter(self.sources_in(root))));
         pass_setting(&mut command, &setting, &self.site)?;
         Ok(command)
     }
@@ -95,10 +90,8 @@ impl Forks for PhpProject<'_> {
     }
 
     fn server(&self, trial: &Trial<'_>) -> Result<Command> {
-        let sources = self.changed.iter().filter(|path| by_path(path) == Some(FileClass::Source));
-        let classes: Vec<&str> = sources.clone().filter_map(|path| file_name_of(path).strip_suffix(".php")).collect();
-        let php = php_with_opcache(&self.site, trial.worker, sources.map(|path| trial.root.join(path)))?;
-        self.command(php, trial.root, trial.suite, json!({ "classes": classes }))
+        let php = php_with_opcache(&self.site, trial.worker, self.sources_in(trial.root))?;
+        self.command(php, trial.root, trial.suite, json!({}))
     }
 
     fn fork_cost(&self) -> Duration {
@@ -150,7 +143,7 @@ impl Project for PhpProject<'_> {
     }
 
     fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
-        if !self.installations.values().all(|installation| installation.is_phpunit)
+        if !self.installations.values().all(|installation| installation.version.is_some())
             || !describe(&self.site)?.ends_with(" with pcntl")
         {
             return Ok(None);

@@ -20,13 +20,19 @@ impl Grammar for Php {
         tree_sitter_php::LANGUAGE_PHP.into()
     }
 
-    fn repaired(&self, source: &[u8], _: &mut dyn FnMut(&[u8]) -> bool) -> Vec<u8> {
+    fn repaired(&self, source: &[u8], parses: &mut dyn FnMut(&[u8]) -> bool) -> Vec<u8> {
         let mut text = source.to_vec();
-        for at in memchr::memmem::find_iter(source, b"(void)") {
-            blank(&mut text[at..at + "(void)".len()]);
+        for open in memchr::memchr_iter(b'(', source) {
+            let inside = source[open + 1..].trim_ascii_start();
+            let rest = inside.split_at_checked("void".len()).filter(|(word, _)| word.eq_ignore_ascii_case(b"void"));
+            if let Some(after) = rest.and_then(|(_, rest)| rest.trim_ascii_start().strip_prefix(b")")) {
+                blank(&mut text[open..source.len() - after.len()]);
+            }
         }
         for at in memchr::memmem::find_iter(source, b"<<<") {
-            heredoc_body(source, at).into_iter().for_each(|body| blank(&mut text[body]));
+            let rejected = heredoc_at(source, at)
+                .filter(|(_, end)| !parses(&[b"<?php $a = ", &source[at..*end], b";\n"].concat()));
+            rejected.into_iter().for_each(|(body, _)| blank(&mut text[body]));
         }
         text
     }
@@ -45,8 +51,8 @@ impl Grammar for Php {
     }
 }
 
-/// The lines between a heredoc's two markers.
-fn heredoc_body(source: &[u8], opener: usize) -> Option<Range<usize>> {
+/// The lines between a heredoc's two markers, and the end of the second.
+fn heredoc_at(source: &[u8], opener: usize) -> Option<(Range<usize>, usize)> {
     let start = opener + memchr::memchr(b'\n', &source[opener..])?;
     let marker: Vec<u8> = source[opener..start].iter().copied().filter(|&byte| is_word(byte)).collect();
     let closes = |&at: &usize| {
@@ -56,7 +62,8 @@ fn heredoc_body(source: &[u8], opener: usize) -> Option<Range<usize>> {
             .is_some_and(|rest| !rest.first().copied().is_some_and(is_word))
     };
     let end = memchr::memchr_iter(b'\n', &source[start..]).map(|at| start + at).find(closes)?;
-    (!marker.is_empty()).then_some(start..end)
+    let closer = source.len() - source[end..].trim_ascii_start().len();
+    (!marker.is_empty()).then_some((start..end, closer + marker.len()))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What frameworks and protocols call without the project naming it.
 
+use touchstone_core::language::text::is_among;
 use touchstone_core::language::{Standing, file_name_of};
 
 /// Decorators that change a function and register it nowhere. Any other may be how a framework finds it.
@@ -26,10 +27,6 @@ const ROLE_SUFFIXES: [&str; 7] = ["Mixin", "Middleware", "Backend", "Plugin", "H
 const HOOK_FUNCTIONS: &str = "create_app make_app application app lambda_handler handler setup load_ipython_extension \
     load_tests makeExtension register includeme upgrade downgrade";
 
-fn is_among(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
-}
-
 fn last_word(written: &str) -> &str {
     written.split('[').next().unwrap_or(written).rsplit('.').next().unwrap_or(written)
 }
@@ -43,7 +40,7 @@ fn is_special(name: &str) -> bool {
 }
 
 pub fn registers(decorators: &[&str]) -> bool {
-    decorators.iter().any(|decorator| !is_among(PLAIN_DECORATORS, last_word(decorator)))
+    decorators.iter().any(|decorator| !is_among(last_word(decorator), PLAIN_DECORATORS))
 }
 
 /// What a class's bases may do with it.
@@ -68,7 +65,7 @@ pub fn lineage_of_outside(base: &str) -> Lineage {
 
 pub fn of_method(name: &str, class: &str, lineage: Lineage) -> Standing {
     let is_protocol =
-        || is_among(PROTOCOL_METHODS, name) || PROTOCOL_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        || is_among(name, PROTOCOL_METHODS) || PROTOCOL_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let may_override = lineage > Lineage::Plain || ROLE_SUFFIXES.iter().any(|suffix| class.ends_with(suffix));
     match name {
         _ if is_special(name) => Standing::WithOwner { expected: true },
@@ -82,7 +79,7 @@ pub fn of_method(name: &str, class: &str, lineage: Lineage) -> Standing {
 /// Whether a tool looks for this function or class in this file.
 pub fn is_hook(path: &str, name: &str) -> bool {
     is_special(name)
-        || is_among(HOOK_FUNCTIONS, name)
+        || is_among(name, HOOK_FUNCTIONS)
         || name.starts_with("pytest_")
         || matches!(file_name_of(path), "fabfile.py" | "dodo.py" | "locustfile.py" | "gunicorn_config.py")
 }

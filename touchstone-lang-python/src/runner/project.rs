@@ -183,6 +183,14 @@ impl Forks for PythonProject<'_> {
     fn vetted(&self, root: &Path, suite: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {
         let environment = &self.environments[folder_of_suite(suite)];
         if let End::Crashed(output) = &outcome.end {
+            // Python 3.7 stops at the first `:=` of the runtime.
+            if output.contains("is too old for Touchstone")
+                || (output.contains("SyntaxError") && output.contains("/.git/runtime/touchstone_"))
+            {
+                let python = environment.python();
+                let remedy = "Use Python 3.8 and pytest 7.0, or later ones.";
+                return Err(Error::setup(format!("{} or its pytest is too old", python.display()), remedy));
+            }
             let unknown = output
                 .split_once("unrecognized arguments:")
                 .map_or("", |(_, rest)| rest.lines().next().unwrap_or(rest));

@@ -10,12 +10,15 @@ use crate::classify::{MANIFESTS, holds_tests};
 const WITH_VALUE: [&str; 5] = ["--deselect", "--ignore", "--ignore-glob", "-k", "-m"];
 const SWITCHES: [&str; 6] = ["--collect-only", "--co", "--setup-plan", "--setup-only", "--lf", "--last-failed"];
 /// What a `conftest.py` can define to drop tests or to change their results.
-const HOOKS: [&str; 6] = [
+const HOOKS: [&str; 9] = [
     "collect_ignore",
     "pytest_ignore_collect",
     "pytest_collection_modifyitems",
     "pytest_runtest_makereport",
     "pytest_pyfunc_call",
+    "pytest_runtestloop",
+    "pytest_runtest_protocol",
+    "pytest_runtest_setup",
     "pytest_sessionfinish",
 ];
 const EFFECTS: [&str; 9] =

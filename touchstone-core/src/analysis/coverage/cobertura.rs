@@ -50,11 +50,10 @@ struct Line {
 pub fn read(report: &str) -> Result<Vec<LineHits>, String> {
     let report: Report = quick_xml::de::from_str(report).map_err(|cause| format!("not valid Cobertura: {cause}"))?;
     let sources = report.sources.map_or(Vec::new(), |sources| sources.source);
-    // With several sources, the report does not say which one a file is under.
-    let source = sources.first().filter(|_| sources.len() == 1);
     let classes = report.packages.package.into_iter().flat_map(|package| package.classes.items);
     let hits = |class: Class| LineHits {
-        paths: source.map(|s| format!("{s}/{}", class.filename)).into_iter().chain([class.filename]).collect(),
+        path: class.filename,
+        folders: sources.clone(),
         lines: class.lines.items.iter().map(|line| (line.number, line.hits > 0.0)).collect(),
     };
     Ok(classes.map(hits).collect())

@@ -3,15 +3,16 @@
 mod cobertura;
 mod lcov;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::language::{Coverage, Files, Language, Region, file_name_of, joined};
 use crate::{Error, Result};
 
 /// One file of a report that counts by line.
 pub struct LineHits {
-    /// The paths that the report might mean, the most specific first.
-    pub paths: Vec<String>,
+    pub path: String,
+    /// The report says that `path` is in one of these, and not in which.
+    pub folders: Vec<String>,
     pub lines: Vec<(u32, bool)>,
 }
 
@@ -36,20 +37,26 @@ pub fn by_path(reported: Vec<LineHits>, files: &dyn Files) -> Coverage {
     }
     let mut coverage = Coverage::default();
     for file in reported {
-        let found = file.paths.iter().find_map(|path| locate(&joined("", path), by_name.get(file_name_of(path))?));
-        for (path, (line, ran)) in found.into_iter().cycle().zip(file.lines) {
-            coverage.add(path, Region::of_line(line), ran);
+        let namesakes = by_name.get(file_name_of(&file.path)).map_or(&[][..], Vec::as_slice);
+        let inside = |folder: &String| locate(&joined("", &format!("{folder}/{}", file.path)), namesakes);
+        let mut found: BTreeSet<&str> = file.folders.iter().flat_map(inside).collect();
+        if found.is_empty() {
+            found.extend(locate(&joined("", &file.path), namesakes));
+        }
+        match Vec::from_iter(found)[..] {
+            [path] => file.lines.iter().for_each(|&(line, ran)| coverage.add(path, Region::of_line(line), ran)),
+            ref paths => coverage.confused.extend(paths.iter().map(|path| (*path).to_owned())),
         }
     }
     coverage
 }
 
-/// The report was written somewhere else, so paths are compared from their ends. A tie is no match.
-fn locate<'p>(reported: &str, namesakes: &[&'p str]) -> Option<&'p str> {
+/// The files that a reported path might mean. The report was written somewhere else, so paths are compared from their ends.
+fn locate<'p>(reported: &str, namesakes: &[&'p str]) -> Vec<&'p str> {
     let ends_with = |long: &str, short: &str| long == short || long.ends_with(&format!("/{short}"));
     let longest = namesakes.iter().filter(|path| ends_with(reported, path)).max_by_key(|path| path.len());
-    let mut deeper = namesakes.iter().filter(|path| ends_with(path, reported));
-    longest.or_else(|| deeper.next().filter(|_| deeper.next().is_none())).copied()
+    let deeper = || namesakes.iter().copied().filter(|path| ends_with(path, reported)).collect();
+    longest.map_or_else(deeper, |path| vec![*path])
 }
 
 #[cfg(test)]
@@ -59,9 +66,9 @@ mod tests {
     #[test]
     fn files_of_one_name_are_kept_apart() {
         let namesakes = ["a/util.x", "b/util.x", "svc/c/util.x"];
-        assert_eq!(locate("home/ci/b/util.x", &namesakes), Some("b/util.x"));
-        assert_eq!(locate("c/util.x", &namesakes), Some("svc/c/util.x"));
-        assert_eq!(locate("util.x", &namesakes), None);
-        assert_eq!(locate("ab/util.x", &namesakes), None);
+        assert_eq!(locate("home/ci/b/util.x", &namesakes), ["b/util.x"]);
+        assert_eq!(locate("c/util.x", &namesakes), ["svc/c/util.x"]);
+        assert_eq!(locate("util.x", &namesakes), namesakes);
+        assert!(locate("ab/util.x", &namesakes).is_empty());
     }
 }

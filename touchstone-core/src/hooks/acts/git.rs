@@ -5,9 +5,10 @@ use std::path::Path;
 use super::plans::{Head, Place};
 use super::{Act, Reader, Work};
 use crate::Result;
-use crate::hooks::shell::options::{Options, is_among};
+use crate::hooks::shell::options::Options;
 use crate::hooks::shell::{State, Status, UNKNOWN, is_known};
 use crate::host::checkout::{Checkout, resolved};
+use crate::language::text::is_among;
 use crate::policy::is_policy_file;
 
 /// Git's own commands that no policy minds. An alias cannot have one of these names, so git need not be asked.

@@ -23,8 +23,9 @@ pub fn event(payload: &Value) -> Result<Option<Event>, String> {
     let action = match (name.to_lowercase().as_str(), patch) {
         ("bash", _) => Action::Shell(text(input, &["command"])?.to_owned()),
         ("view" | "read", _) => Action::Read(file()?),
+        ("str_replace_editor", _) if input["command"] == "view" => Action::Read(file()?),
         ("apply_patch" | "edit", Some(patch)) => Action::Edit(patched(Path::new(folder), patch)),
-        ("apply_patch" | "create" | "edit" | "write", _) => {
+        ("apply_patch" | "create" | "edit" | "write" | "str_replace_editor", _) => {
             Action::Edit(vec![EditedFile { path: file()?, ..Default::default() }])
         }
         _ => Action::Tool { name: name.to_owned(), input: input.clone() },

@@ -1,5 +1,7 @@
 //! Another program's options, read as getopt reads them. Names are given in one string, apart by spaces.
 
+use crate::language::text::is_among;
+
 #[derive(Debug, Default)]
 pub struct Options {
     given: Vec<(String, Option<String>)>,
@@ -64,8 +66,4 @@ impl Options {
     pub fn value<'o>(&'o self, names: &'o str) -> Option<&'o str> {
         self.values(names).last()
     }
-}
-
-pub fn is_among(name: &str, names: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
 }

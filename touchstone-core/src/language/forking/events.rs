@@ -42,7 +42,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     let (mut loaded, mut uncollected, mut exceeded) = (Vec::new(), String::new(), process.exceeded);
     let mut succeeded = process.status.success();
     let (mut is_running, mut was_unswappable, mut found_none) = (false, false, false);
-    let mut loading = Duration::ZERO;
+    let (mut loading, mut uncompiled) = (Duration::ZERO, None);
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
         let elapsed = Duration::try_from_secs_f64(event.seconds).unwrap_or_default().min(process.elapsed);
         match (event.event.as_str(), outcome.tests.last_mut()) {
@@ -53,6 +53,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             ("ended", _) => is_running = false,
             ("uncollected", _) => uncollected += &format!("{}\n{}\n", event.name, event.output),
             ("collected", _) => loading = elapsed,
+            ("uncompiled", _) => uncompiled = Some(event.output),
             ("loaded", _) => loaded = event.files,
             ("state", _) => outcome.state = event.digest,
             // A fork ends itself with a signal, which is the quickest way.
@@ -76,6 +77,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     }
     outcome.end = match exceeded {
         Some(limit) => End::Exceeded(limit),
+        None if uncompiled.is_some() => End::Unbuildable(uncompiled.unwrap_or_default()),
         None if !uncollected.is_empty() => End::Crashed(uncollected),
         None if outcome.failed().next().is_some() => End::Finished,
         None if outcome.tests.is_empty() && (succeeded || found_none) => End::Silent,

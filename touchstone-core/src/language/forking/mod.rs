@@ -25,7 +25,7 @@ use crate::{Error, Result};
 pub trait Forks: Sync {
     fn site(&self) -> &Site<'_>;
 
-    /// Starts a [`Server`](crate::process::Server), whose greetings are JSON: `is_last`, `is_safe` and loaded `files`.
+    /// Starts a [`Server`](crate::process::Server), whose greetings are JSON: `is_last`, `is_safe`, `is_exact` and `files`.
     fn server(&self, trial: &Trial<'_>) -> Result<Command>;
 
     fn install(&self, probed: &Probed, root: &Path) -> Result<Installed>;

@@ -18,6 +18,8 @@ use super::{Forks, Job};
 struct Greeting {
     is_last: bool,
     is_safe: bool,
+    /// No file can have been loaded that `files` lacks.
+    is_exact: bool,
     files: BTreeSet<PathBuf>,
 }
 
@@ -67,7 +69,9 @@ impl<'p> Warm<'p> {
         for (fork, greeting) in self.stages.iter_mut().rev().filter(|(_, greeting)| greeting.is_safe) {
             let is_loaded = files.iter().any(|file| greeting.files.contains(file));
             job.swap.take_if(|_| !is_loaded || !greeting.is_last);
-            if is_loaded && job.swap.is_none() {
+            // A mutant's file is vouched for by a forced crash. Nothing would show that a trace had missed one.
+            let is_trace = !job.fail_fast;
+            if (is_loaded && job.swap.is_none()) || (is_trace && !greeting.is_exact) {
                 continue;
             }
             let time = limits.time.saturating_add(if greeting.is_last { Duration::ZERO } else { 5 * self.loading });
