@@ -10,6 +10,8 @@ pub mod mutation;
 pub mod score;
 pub mod size;
 pub mod tamper;
+#[cfg(test)]
+mod tests;
 pub mod types;
 
 use crate::language::parsing::{DEEPEST, LARGEST_MEGABYTES};

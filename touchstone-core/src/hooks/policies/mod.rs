@@ -8,4 +8,6 @@ pub mod guide;
 pub mod person;
 pub mod pipe;
 pub mod pull_request;
+#[cfg(test)]
+mod tests;
 pub mod worktree;
