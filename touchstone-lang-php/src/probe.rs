@@ -6,13 +6,13 @@ use std::path::Path;
 use touchstone_core::Result;
 use touchstone_core::language::forking::{Installed, Probed};
 use touchstone_core::language::probe::{Splice, insertion};
-use touchstone_core::language::{Node, Span, Step, Syntax, walk};
+use touchstone_core::language::{Node, Span, Step, Syntax, children, walk};
 
 use crate::runner::runtime_in;
 use crate::syntax::nodes::{enclosing, is_statement};
 use crate::syntax::parse;
 
-/// Whether the node is a statement, or the expression that is a short function's or a `match` arm's whole body.
+/// Whether the node is a statement, the condition of an `elseif`, or the expression that is a short function's or a `match` arm's whole body.
 pub fn takes_a_probe(step: Step<'_, '_>) -> bool {
     let is_short_body = matches!(step.parent_kind(), "arrow_function" | "property_hook")
         && step.is_field("body")
@@ -20,9 +20,15 @@ pub fn takes_a_probe(step: Step<'_, '_>) -> bool {
     let returns_reference =
         || step.parent().is_some_and(|function| function.child_by_field_name("reference_modifier").is_some());
     let is_arm = step.parent_kind().starts_with("match_") && step.is_field("return_expression");
+    let is_later_condition = step.node.is_named()
+        && !step.node.is_extra()
+        && step
+            .up()
+            .is_some_and(|brackets| brackets.parent_kind() == "else_if_clause" && brackets.is_field("condition"));
     // Wrapping the `if` of an `else if` would leave the later clauses of a colon chain without one.
     (is_statement(step) && !(step.parent_kind() == "else_clause" && enclosing(step, &["colon_block"]).is_some()))
         || is_arm
+        || is_later_condition
         || (is_short_body && !returns_reference())
 }
 
@@ -75,13 +81,25 @@ pub fn statements(root: &Path, spans: &[Span]) -> Result<Probed> {
     for spans in spans.chunk_by(|a, b| a.path == b.path) {
         let (file, mut nodes) = (parse(&spans[0].path, spans[0].source(root)?), Vec::new());
         walk(file.tree.root_node(), |step| {
-            nodes.extend(
-                (takes_a_probe(step) && spans.iter().any(|span| span.encloses(step.node))).then_some(step.node),
-            );
+            if takes_a_probe(step) && spans.iter().any(|span| span.encloses(step.node)) {
+                nodes.push((clause_opened_by(step).unwrap_or(step.node), step.node));
+            }
             spans.iter().any(|span| span.overlaps(step.node))
         });
-        let sites = add(&mut probed, &file, &nodes);
-        nodes.iter().for_each(|node| probed.statements.count(&file.path, *node, sites[&node.id()]));
+        let sites = add(&mut probed, &file, &Vec::from_iter(nodes.iter().map(|(_, node)| *node)));
+        for (start, node) in nodes {
+            probed.statements.count_from(&file.path, start, node, sites[&node.id()]);
+        }
     }
     Ok(probed)
+}
+
+/// The `case` or the `catch` whose first statement this is.
+fn clause_opened_by<'t>(statement: Step<'t, '_>) -> Option<Node<'t>> {
+    let is_first = |step: &Step<'_, '_>| {
+        let siblings = step.parent().map_or(Vec::new(), children);
+        siblings.into_iter().find(|sibling| sibling.kind().ends_with("_statement")) == Some(step.node)
+    };
+    let opening = statement.outward().take_while(is_first).find(|step| step.parent_kind() != "compound_statement")?;
+    opening.parent().filter(|clause| matches!(clause.kind(), "case_statement" | "catch_clause"))
 }

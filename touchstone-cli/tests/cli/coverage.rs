@@ -103,3 +103,16 @@ fn a_replace_with_an_absolute_path_to_the_checkout_hides_no_red_test() {
     repo.commit(&[(ADD.0, &ADD.1.replace('+', "*")), ("add_test.go", own)]);
     repo.run("check --base main --gate regression").exits(4).says("app/go.mod names").says("Make that path relative");
 }
+
+#[test]
+fn a_changed_case_that_is_never_entered_is_no_legacy() {
+    let code = format!(
+        "func F(n int) int {{\nswitch n {{\ncase 70:\nreturn 2\n}}\n{}return 1 }}",
+        "if n > 0 { n++ }\n".repeat(9)
+    );
+    for (argument, exit, finding) in [(1, 1, "hard F"), (80, 0, "legacy F")] {
+        let test = format!("func TestF(t *testing.T) {{ F(1); F({argument}) }}");
+        let repo = Repo::new(&[("f.go", &code), ("f_test.go", &test)]);
+        repo.stage(&[("f.go", &code.replace("70", "80"))]).run("check --staged").finds(exit, &[finding]);
+    }
+}

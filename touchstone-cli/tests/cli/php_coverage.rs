@@ -59,3 +59,22 @@ fn a_byte_order_mark_crlf_tabs_and_html_give_the_clean_result() {
         assert_eq!(run.rows("mutants", "line status"), ["3 killed"; 4]);
     });
 }
+
+#[test]
+fn a_changed_clause_that_never_runs_is_no_legacy() {
+    let branches = "if ($n < 0) return 0;\n".repeat(9);
+    let clauses = [
+        "if ($n == 1) {\nreturn 1;\n} elseif ($n == 70) {\nreturn 2;\n}",
+        "switch ($n) {\ncase 70:\nreturn 2;\n}",
+        "try { $n++;\n} catch (E70 $e) {\nreturn 2;\n}",
+    ];
+    for clause in clauses {
+        let code =
+            source(&format!("final class Cart {{ static function grade($n) {{\n{branches}{clause}\nreturn 1; }} }}"));
+        let test = test_class("function testGrade() { $this->assertSame(1, Cart::grade(1)); }");
+        let repo = Repo::new(&[("src/Cart.php", &code), ("tests/CartTest.php", &test)]);
+        install(&repo, 9);
+        let run = repo.commit(&[]).stage(&[("src/Cart.php", &code.replace("70", "80"))]).run("check --staged");
+        assert_eq!(run.code, 1, "{clause}\n{}", run.text);
+    }
+}

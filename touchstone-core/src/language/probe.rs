@@ -71,7 +71,13 @@ pub struct Statements(Vec<(String, Region, usize)>);
 
 impl Statements {
     pub fn count(&mut self, path: &str, statement: Node<'_>, site: usize) {
-        self.0.push((path.to_owned(), Region::of_statement(statement), site));
+        self.count_from(path, statement, statement, site);
+    }
+
+    /// The first statement of a clause stands for the clause's header too, so a changed `case` has to be entered.
+    pub fn count_from(&mut self, path: &str, start: Node<'_>, statement: Node<'_>, site: usize) {
+        let region = Region { start: Region::of_statement(start).start, ..Region::of_statement(statement) };
+        self.0.push((path.to_owned(), region, site));
     }
 
     pub fn coverage(&self, log: &ProbeLog) -> Coverage {

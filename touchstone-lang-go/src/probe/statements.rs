@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use touchstone_core::language::{Coverage, Span, Step, Syntax, folder_of, joined, walk};
+use touchstone_core::language::{Coverage, Node, Span, Step, Syntax, children, folder_of, joined, walk};
 use touchstone_core::process::Processes;
 use touchstone_core::{Error, Result};
 
@@ -66,7 +66,7 @@ impl Probed {
             let is_else_if = step.kind == "if_statement" && step.parent_kind() == "if_statement";
             if is_else_if || is_statement(step) {
                 self.sites += 1;
-                self.statements.count(&file.path, node, self.sites);
+                self.statements.count_from(&file.path, case_opened_by(step).unwrap_or(node), node, self.sites);
                 let call = format!("{PROBE}.At({}); ", self.sites);
                 if is_else_if {
                     splices
@@ -89,6 +89,11 @@ fn is_statement(step: Step<'_, '_>) -> bool {
     stands_alone(step)
         && step.node.is_named()
         && !matches!(step.kind, "comment" | "empty_statement" | "labeled_statement")
+}
+
+fn case_opened_by<'t>(statement: Step<'t, '_>) -> Option<Node<'t>> {
+    let list = statement.up().filter(|list| children(list.node).first() == Some(&statement.node))?;
+    list.parent().filter(|clause| clause.kind().ends_with("_case"))
 }
 
 /// A label has to stay on the loop or the switch that it names.
