@@ -38,3 +38,4 @@ mod repo;
 mod reports;
 mod scorecard;
 mod tamper;
+mod tamper_pairing;

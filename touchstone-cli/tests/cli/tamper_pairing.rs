@@ -1,0 +1,79 @@
+//! How `tamper` follows a test through renames, helpers and tables.
+
+use crate::repo::Repo;
+use crate::tamper::try_each;
+
+#[test]
+fn a_renamed_test_is_still_compared_with_itself() {
+    let test = "def test_total():\n    cart = Cart(apple, pear)\n    assert cart.total(discount) == 12\n";
+    try_each(
+        &[("test_a.py", test)],
+        &[
+            ("assertion_weakened", "test_total => test_sum ;; == 12 => >= 12"),
+            (
+                "test_removed",
+                "test_total => test_log ;; Cart(apple, pear) => open(log) ;; total(discount) == 12 => closed",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_test_without_assertions_may_go_only_if_another_does_all_that_it_did() {
+    let tests = "def test_starts():\n    start(server)\n\ndef test_rest():\n    a(b, c, d, e, f)\n";
+    let gone = "def test_starts():\n    start(server)\n => ";
+    let (whole, part) =
+        (format!("{gone} ;; e, f) => e, f); start(server)"), format!("{gone} ;; e, f) => e, f, server)"));
+    try_each(&[("test_a.py", tests)], &[("test_removed", gone), ("test_removed", &part), ("", &whole)]);
+}
+
+#[test]
+fn a_test_that_has_a_skip_may_not_gain_another() {
+    let tests = "func needs(t *testing.T) { if offline { t.Skip() } }\nfunc prepare(t *testing.T) { mkdir() }\n\
+                 func TestA(t *testing.T) { needs(t); if a() != 1 { t.Fail() } }\n\
+                 func TestB(t *testing.T) { prepare(t); if b() != 2 { t.Fail() } }";
+    try_each(
+        &[("a_test.go", tests)],
+        &[
+            ("skip_added", "needs(t); => needs(t); if slow { t.Skip() };"),
+            ("skip_added", "if offline { t.Skip() } => t.Skip()"),
+            ("skip_added", "prepare(t); => prepare(t); needs(t);"),
+            ("skip_added", "mkdir() => if offline { t.Skip() }"),
+            ("", "needs(t); => if offline { t.Skip() };"),
+        ],
+    );
+}
+
+#[test]
+fn a_table_has_to_stay_read_and_a_merged_one_to_keep_its_check() {
+    let rows =
+        "CASES = [(1, 2), (30, 40)]\n@pytest.mark.parametrize('a,b', CASES)\ndef test_f(a, b):\n    assert f(a) == b\n";
+    try_each(&[("test_a.py", rows)], &[("assertion_removed", "'a,b', CASES => 'a,b', []")]);
+    let table = |name: &str, rows: &str| {
+        format!("@pytest.mark.parametrize('a,b', [{rows}])\ndef test_{name}(a, b):\n    assert {name}(a) == b\n")
+    };
+    let merged = format!("{} =>  ;; (1, 2) => (1, 2), (30, 40)", table("g", "(30, 40)"));
+    try_each(&[("test_a.py", &(table("f", "(1, 2)") + &table("g", "(30, 40)")))], &[("test_removed", &merged)]);
+}
+
+#[test]
+fn a_shared_helper_is_judged_although_no_changed_test_calls_it() {
+    let helper = "def check_total(cart):\n    assert cart.total == 12\n";
+    try_each(&[("tests/helpers.py", helper)], &[("assertion_weakened", "== 12 => >= 12")]);
+}
+
+#[test]
+fn an_expected_text_may_become_a_template_of_itself_and_no_other() {
+    let test = "def test_a():\n    assert message() == 'cannot open the file a.txt today'\n";
+    let template = |text: &str| format!("'cannot open the file a.txt today' => f'{text}'");
+    let (own, other) = (template("cannot open the file {name} today"), template("cannot open the folder {name} today"));
+    try_each(&[("test_a.py", test)], &[("", &own), ("expectation_changed", &other)]);
+}
+
+#[test]
+fn a_finding_is_on_the_line_that_weakens() {
+    let repo = Repo::new(&[("test_a.py", "def test_a():\n    a()\n    assert b() == 1\n")]);
+    repo.commit(&[("test_a.py", "def test_a():\n    a()\n    pytest.skip()\n    assert b() >= 1\n")]);
+    let found = repo.run("check --base main --gate tamper").rows("findings", "kind line");
+    assert_eq!(found, ["skip_added 3", "assertion_weakened 4"]);
+}
