@@ -2,9 +2,9 @@
 
 import sys
 
-from . import battery, front_ends, loops, reading, speed
+from . import battery, commands, front_ends, loops, reading, speed
 
 print("| Job | Size | Touchstone | Baseline | Ratio | Target | Memory |\n|---|---|---|---|---|---|---|")
-for title, job in (job for module in (front_ends, reading, battery, loops, speed) for job in module.jobs()):
+for title, job in (job for module in (front_ends, commands, reading, battery, loops, speed) for job in module.jobs()):
     if not sys.argv[1:] or any(set(words.split(",")) <= set(title.split()) for words in sys.argv[1:]):
         print(f"| {title} | {job()} |", flush=True)

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from .loops import tenfold
 from .projects import Project, checkout, median, row, unseen
 from .speed import with_body
 
@@ -12,6 +13,7 @@ COMMITS = 6000
 CHANGED = ["django/utils/text.py", "django/db/models/query.py", "django/forms/fields.py", "django/utils/html.py"]
 TEST = "tests/utils_tests/test_text.py"
 WITHOUT_OUTSIDERS = "size,fanout,complexity,deadcode,crap,regression,tamper,behaviors,cleanliness,checks,realworld"
+READING = ["check", "--base=main", "--fresh", "--gate=size,fanout,tamper,complexity"]
 SUITES = [
     ("humanize", "src/humanize/number.py", "ordinal"),
     ("pflag", "flag.go", "Lookup"),
@@ -19,12 +21,12 @@ SUITES = [
 ]
 
 
-def add_history(project: Project) -> None:
+def add_history(project: Project, commits: int) -> None:
     """Seeded commits of three files each, mostly from a few hundred busy ones; the last puts every file back."""
     chance, files = random.Random(1), project.run("git", "ls-files", "*.py").split()
     busy, tree = [*chance.sample(files, 300), *CHANGED, TEST], project.run("git", "rev-parse", "HEAD^{tree}").strip()
     stream = ["reset refs/heads/main\nfrom refs/heads/main^0\n"]
-    for number in range(COMMITS):
+    for number in range(commits):
         stream.append(
             f"commit refs/heads/main\ncommitter Bench <bench@example.com> {2_000_000_000 + number} +0000\ndata 0\n"
         )
@@ -37,15 +39,24 @@ def add_history(project: Project) -> None:
     project.run("git", "repack", "-adq")
 
 
-def reading_gates() -> str:
+def branch_after(commits: int) -> Project:
     project = checkout("django")
-    add_history(project)
+    add_history(project, commits)
     project.run("git", "switch", "--quiet", "--create", "change")
     for file in [*CHANGED, TEST]:
         with (project.path / file).open("a") as source:
             source.write("\n\ndef test_added(a):\n    assert a\n")
     project.commit()
-    arguments = ["check", "--base=main", "--fresh", "--gate=size,fanout,tamper,complexity"]
+    return project
+
+
+def history_of(commits: int) -> tuple[float, float]:
+    project = branch_after(commits)
+    return median(lambda: project.touchstone(*READING)), project.peak_megabytes(*READING)
+
+
+def reading_gates() -> str:
+    project, arguments = branch_after(COMMITS), READING
     if {gate["verdict"] for gate in project.touchstone(*arguments).report["gates"]} - {"pass", "fail"}:
         raise SystemExit("a gate measured nothing")
     commands = [*(["log", "-30", "--", file] for file in [*CHANGED, TEST]), ["diff", "main"]]
@@ -86,5 +97,6 @@ def whole(name: str, file: str, function: str) -> str:
 
 def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
     yield "django battery reading", reading_gates
+    yield "scale history", partial(tenfold, history_of, COMMITS // 10, f"{COMMITS} commits")
     for name, file, function in SUITES:
         yield f"{name} battery whole", partial(whole, name, file, function)

@@ -82,7 +82,7 @@ def library(host: str, call: str) -> str:
     theirs = median(lambda: project.attempt(TOUCHSTONE, call, *options), 3)
     ours = median(lambda: project.run(*command), 3) - median(lambda: project.run(*idle))
     size = f"{name}; the command has {project.peak_megabytes(call, *options):.0f} MB"
-    return row(size, ours, theirs, 1 / 1.1, project.peak_of(*command) - project.peak_of(*idle))
+    return row(size, ours, theirs, 1 / 1.1, project.watch(*command).megabytes - project.watch(*idle).megabytes)
 
 
 def pipeline(story: str) -> str:

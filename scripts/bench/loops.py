@@ -127,11 +127,30 @@ def tenfold(job: Callable[[int], tuple[float, float]], small: int, what: str) ->
     return row(f"{what}; a tenth takes {tenth:.2f} s", seconds, 12 * tenth, 1, megabytes)
 
 
+def hundred_runs() -> str:
+    """What is kept after 10 and after 100 runs of every gate, each on another tree."""
+    project = generated("hundred", ladder(3, 3))
+    project.environment["TOUCHSTONE_CACHE_DIR"] = str(WORK / "hundred-cache")
+    shutil.rmtree(WORK / "hundred-cache", ignore_errors=True)
+    project.run("git", "switch", "--quiet", "--create", "change")
+    sizes = []
+    for run in range(1, 101):
+        (project.path / "f.go").write_text(ladder(3, 3)["./f.go"].replace("return 0", f"return {run} - {run}"))
+        project.touchstone("check")
+        if run in (10, 100):
+            copies, records = project.run("du", "-sk", WORK / "hundred-cache", ".git/touchstone").split()[::2]
+            files = len(list(project.path.glob(".git/touchstone/*/*")))
+            sizes.append(f"after {run}: {copies} kB of copies, {files} records of {records} kB")
+    verdict = "met" if files <= 1000 and int(records) < 64 << 10 and int(copies) < 4 << 20 else "MISSED"
+    return f"{'; '.join(sizes)} | | | | 4 GB, 1,000 and 64 MB, {verdict} |"
+
+
 def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
     yield "loop long function", partial(shape, 166, 166)
     yield "loop many survivors", partial(shape, 60, 5)
     yield "loop next test", next_test
     yield "loop new worktree", new_worktree
     yield "loop same tree", same_tree
+    yield "loop hundred runs", hundred_runs
     yield "scale files", partial(tenfold, one_line_among, 250, "one line in 5,000 files")
     yield "scale mutants", partial(tenfold, mutants_among, 2, "200 functions")

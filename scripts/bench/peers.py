@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+import time
 from dataclasses import replace
 from pathlib import Path
 
 from .projects import WORK, WORKERS, Project
 
 PEERS = ["mutmut==3.10.0", "irradiate==0.4.3"]
+# A peer is stopped after this many seconds, which makes its time a lower bound.
+PATIENCE = 120
 # Tests that a peer cannot run, so it is spared them: mutmut runs pytest twice in one process, and
 # both move the package away from its data.
 UNRUNNABLE = {
@@ -37,6 +40,15 @@ def copy_for(peer: str, project: Project) -> tuple[Project, Path]:
     return copy, environment / "bin" / peer
 
 
+def timed(copy: Project, *command: str | Path) -> float:
+    started = time.perf_counter()
+    ended = copy.attempt("timeout", "--signal=KILL", str(PATIENCE), *command)
+    seconds = time.perf_counter() - started
+    if ended.returncode and seconds < PATIENCE:
+        raise RuntimeError(ended.stdout + ended.stderr)
+    return seconds
+
+
 def package_of(file: str) -> str:
     return "src" if file.startswith("src/") else file.partition("/")[0]
 
@@ -54,7 +66,9 @@ def mutmut(project: Project, file: str, functions: list[str]) -> tuple[int, floa
         manifest.write(
             "\n[tool.mutmut]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
         )
-    seconds = copy.timed(program, "run", f"--max-children={WORKERS}", *(f"*[_ǁ]{name}__mutmut_*" for name in functions))
+    seconds = timed(
+        copy, program, "run", f"--max-children={WORKERS}", *(f"*[_ǁ]{name}__mutmut_*" for name in functions)
+    )
     verdicts = json.loads((copy.path / "mutants" / f"{file}.meta").read_text())["exit_code_by_key"]
     return sum(code is not None for code in verdicts.values()), seconds
 
@@ -69,5 +83,6 @@ def irradiate(project: Project, file: str, functions: list[str]) -> tuple[int, f
         "--report=json",
         "--output=report.json",
     ]
-    seconds = copy.timed(program, "run", file, *scope, *options)
-    return len(re.findall('"mutatorName"', (copy.path / "report.json").read_text())), seconds
+    seconds = timed(copy, program, "run", file, *scope, *options)
+    report = (copy.path / "report.json").read_text() if seconds < PATIENCE else ""
+    return len(re.findall('"mutatorName"', report)), seconds

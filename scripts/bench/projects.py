@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 import uuid
@@ -25,6 +27,7 @@ GO_MODULES = {
     "uuid": "github.com/google/uuid@v1.6.0",
     "go-humanize": "github.com/dustin/go-humanize@v1.0.1",
     "gods": "github.com/emirpasic/gods@v1.18.1",
+    "chi": "github.com/go-chi/chi/v5@v5.5.0",
     "shfmt": "mvdan.cc/sh/v3@v3.10.0",
     "tools": "golang.org/x/tools@v0.54.0",
 }
@@ -61,6 +64,20 @@ PYTHON_TOOLS = ["pytest", "pytest-cov"]
 class Measurement:
     report: Any
     seconds: float
+
+
+@dataclass
+class Watch:
+    output: str
+    seconds: float
+    # Both are of the process itself, without the compilers and tests that it starts.
+    megabytes: float
+    busy_share: float
+
+
+def busy_ticks() -> int:
+    user, nice, system = Path("/proc/stat").read_text().split()[1:4]
+    return int(user) + int(nice) + int(system)
 
 
 @dataclass
@@ -104,17 +121,22 @@ class Project:
         return Measurement(json.loads(process.stdout), seconds)
 
     def peak_megabytes(self, *arguments: str) -> float:
-        """The high-water mark of Touchstone's own process, without the compilers and tests that it starts."""
-        return self.peak_of(TOUCHSTONE, *arguments)
+        return self.watch(TOUCHSTONE, *arguments).megabytes
 
-    def peak_of(self, *command: str | Path) -> float:
-        peak = 0
-        with subprocess.Popen(command, cwd=self.path, env=self.variables(), stdout=subprocess.DEVNULL) as process:
+    def watch(self, *command: str | Path, every: float = 0.001) -> Watch:
+        kilobytes, own, before, started = 0, 0, busy_ticks(), time.perf_counter()
+        with (
+            tempfile.TemporaryFile("w+") as output,
+            subprocess.Popen(command, cwd=self.path, env=self.variables(), stdout=output) as process,
+        ):
             while process.poll() is None:
                 status = Path(f"/proc/{process.pid}/status").read_text()
-                peak = max([peak] + [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")])
-                time.sleep(0.001)
-        return peak / 1024
+                kilobytes = max([kilobytes, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+                own = sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]))
+                time.sleep(every)
+            seconds = time.perf_counter() - started
+            output.seek(0)
+            return Watch(output.read(), seconds, kilobytes / 1024, own / max(1, busy_ticks() - before))
 
 
 def row(size: str, ours: float, theirs: float, target: float, megabytes: float) -> str:

@@ -1,5 +1,6 @@
 """Mutation and the commit gates, each against its baseline and with the verdicts checked."""
 
+import json
 import re
 import statistics
 from collections.abc import Callable, Iterator
@@ -9,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from . import baseline, peers
-from .projects import WORKERS, Project, checkout, row, unseen
+from .projects import TOUCHSTONE, WORKERS, Project, checkout, row, unseen
 
+SLOW_SUITE = 2
 # The project, a file, three of its functions, and the ratios to reach for all of it and for those three (0: not run).
 MUTATIONS = [
     ("semver", "version.go", ["Compare", "comparePrerelease", "comparePrePart"], 25, 15),
@@ -19,7 +21,8 @@ MUTATIONS = [
     ("go-humanize", "bytes.go", ["humanateBytes", "ParseBytes", "Bytes"], 25, 15),
     ("humanize", "src/humanize/number.py", ["ordinal", "intcomma", "intword"], 4, 3),
     ("python-semver", "src/semver/version.py", ["compare", "next_version", "match"], 4, 3),
-    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, 2),
+    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, SLOW_SUITE),
+    ("chi", "middleware/content_charset.go", ["ContentCharset", "contentEncoding", "split"], 0, SLOW_SUITE),
     ("assert", "src/Assert.php", [], 5, 0),
     ("inflector", "lib/Doctrine/Inflector/Inflector.php", [], 5, 0),
     ("php-parser", "lib/PhpParser/BuilderHelpers.php", [], 5, 0),
@@ -57,15 +60,16 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     is_go = file.endswith(".go")
     scope = ["--base=main"] if functions else ["--all"] if is_go else ["--all", file]
     arguments = ["mutate", *scope, "--fresh", f"--jobs={WORKERS}"]
-    megabytes = project.peak_megabytes(*arguments)
+    # This warms the caches. A slow suite is spared a second run, so its figure includes filling them.
+    project.touchstone(*arguments, *["--list"] * (target == SLOW_SUITE))
     with (project.path / file).open("a") as source:
         source.write(f"\n{unseen(file)}\n")
     project.commit()
     # A user's first run has no history to order the tests by.
-    project.run("rm", "-r", ".git/touchstone")
-    ours = project.touchstone(*arguments)
-    mutants: list[Any] = ours.report["gates"][0]["mutants"]
-    tried = baseline.sample(mutants, 6 if file.endswith(".py") else 60)
+    project.run("rm", "-rf", ".git/touchstone")
+    ours = project.watch(TOUCHSTONE, "--format=json", *arguments, every=0.01)
+    mutants: list[Any] = json.loads(ours.output)["gates"][0]["mutants"]
+    tried = baseline.sample(mutants, 6 if file.endswith(".py") or target == SLOW_SUITE else 60)
     trials = baseline.try_each(project, tried)
     baseline.require_agreement(trials)
     if file.endswith(".php"):
@@ -73,21 +77,28 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
         owning = next(project.path.glob(f"test*/**/{Path(file).stem}Test.php")).relative_to(project.path)
         trials = baseline.try_each(replace(project, test=[*project.test, str(owning)]), tried)
     size, per_mutant = (
-        f"{len(mutants)} mutants, {1000 * ours.seconds / len(mutants):.1f} ms each",
+        f"{len(mutants)} mutants, {1000 * ours.seconds / len(mutants):.1f} ms each, {1 - ours.busy_share:.0%} in tests",
         baseline.seconds_per_mutant(trials),
     )
     if not file.endswith(".py"):
-        return row(size, ours.seconds, len(mutants) * per_mutant, target, megabytes)
+        return row(size, ours.seconds, len(mutants) * per_mutant, target, ours.megabytes)
     results = {}
     for peer in (peers.mutmut, peers.irradiate):
         try:
             results[peer.__name__] = peer(project, file, functions)
         except RuntimeError:
             size += f"; {peer.__name__} cannot run it"
-    size += "".join(f"; {name} {count} in {seconds:.1f} s" for name, (count, seconds) in results.items())
+    size += "".join(
+        f"; {name} {count} in {seconds:.1f} s" + ", unfinished" * (seconds >= peers.PATIENCE)
+        for name, (count, seconds) in results.items()
+    )
     # A module is compared per mutant, and a change by the time that its author waits.
-    theirs = min(seconds if functions else seconds / count * len(mutants) for count, seconds in results.values())
-    return row(size, ours.seconds, theirs, target, megabytes)
+    theirs = min(
+        seconds if functions else seconds / count * len(mutants)
+        for count, seconds in results.values()
+        if functions or count
+    )
+    return row(size, ours.seconds, theirs, target, ours.megabytes)
 
 
 def whole(name: str, file: str, target: float) -> str:

@@ -118,7 +118,7 @@ fn checks_are_the_bases_and_leave_the_tree_clean() {
     let repo = Repo::new(&[("AGENTS.md", notes), ("CLAUDE.md", "## Checks\n```\nno-such-program\n```")]);
     gate(repo.commit(&[("a", "")]), "checks").exits(0).says("as it does on the base").says("`exit 3` fails");
     gate(repo.commit(&[("bad", ""), ("AGENTS.md", "")]), "checks").exits(1).says("`test ! -e bad` fails");
-    assert_eq!(repo.read("../runs").lines().count(), 3, "the base's result is kept");
+    assert_eq!(repo.read("../runs").lines().count(), 4, "a red base is tried again");
     repo.git("rm bad");
     gate(repo.commit(&[("messy", "")]), "checks").exits(1).says("leaves the tree changed");
     repo.git("branch --force main");

@@ -93,3 +93,9 @@ fn without_its_program_the_launcher_refuses_only_commits_and_pull_requests_under
     gated.script("../plugin/native/touchstone", "kill -SEGV $$");
     launch(&gated, "git commit").exits(2).says("crashed");
 }
+
+#[test]
+fn a_command_on_which_the_parser_panics_or_backtracks_without_end_is_a_refusal() {
+    cloned(&MARKERS).bash("git commit; echo $(a <<E (b)\nE").decides("deny");
+    cloned(&MARKERS).bash(&format!("git commit; {}a", "(".repeat(80))).decides("deny").says("ran out of time");
+}

@@ -224,3 +224,10 @@ fn a_php_checker_that_never_starts_or_dies_silently_is_unmeasured() {
         assert!(!run.text.contains("cannot be started"), "{}", run.text);
     }
 }
+
+#[test]
+fn a_base_that_was_red_only_for_want_of_a_tool_excuses_nothing_later() {
+    let repo = Repo::new(&[("AGENTS.md", "## Checks\n```\ntest -e $SCRATCH/tool && test ! -e broken\n```\n")]);
+    repo.commit(&[("broken", "")]).run("check --base main --gate checks").exits(0);
+    repo.write(&[("../tool", "")]).commit(&[("broken", "still")]).run("check --base main --gate checks").exits(1);
+}

@@ -106,3 +106,12 @@ fn a_void_cast_in_any_spelling_leaves_a_heredoc_whole() {
         assert_eq!(crate::repo::row(&metrics["functions"][0], "name cyclomatic"), "f 3", "{cast}");
     }
 }
+
+#[test]
+fn text_in_another_encoding_is_neither_sliced_nor_garbled() {
+    let repo = Repo::new(&[]);
+    std::fs::write(repo.root.join("a.py"), b"# coding: latin-1\n@route('\xe9')\ndef f(a):\n    return not a['\xe9']\n")
+        .unwrap();
+    repo.run("check --gate deadcode").finds(0, &[]);
+    assert_eq!(repo.run("mutate --list").rows("mutants", "replacement"), ["None", "\"mutant\""]);
+}

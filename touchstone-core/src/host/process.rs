@@ -1,12 +1,13 @@
 //! Runs the user's tools and tests: each in its own process group, under limits, with nothing left behind.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
@@ -15,7 +16,7 @@ use super::progress::Cancel;
 use super::reaper::Reaper;
 pub use super::server::{Fork, Server};
 use super::watchdog::{self, TICK, Watched};
-use crate::language::Worker;
+use crate::language::{Worker, locked};
 use crate::{Error, Result};
 
 /// Git sets these for its hooks. A test that inherited them would act on the user's repository.
@@ -84,6 +85,7 @@ pub struct Processes {
     scratch: PathBuf,
     reaper: Mutex<Reaper>,
     names: AtomicUsize,
+    answers: Mutex<HashMap<String, String>>,
     peak_memory: AtomicU64,
     peak_output: AtomicU64,
 }
@@ -94,7 +96,15 @@ impl Processes {
         let made = tempfile::Builder::new().prefix("ts").tempdir().and_then(|folder| folder.keep().canonicalize());
         let scratch = made.map_err(Error::file(&std::env::temp_dir()))?;
         let reaper = Mutex::new(Reaper::start(&scratch).map_err(Error::file(Path::new("/bin/sh")))?);
-        Ok(Self { cancel, scratch, reaper, names: 0.into(), peak_memory: 0.into(), peak_output: 0.into() })
+        Ok(Self {
+            cancel,
+            scratch,
+            reaper,
+            names: 0.into(),
+            answers: Mutex::default(),
+            peak_memory: 0.into(),
+            peak_output: 0.into(),
+        })
     }
 
     /// A path that nothing uses yet, removed when the call ends.
@@ -117,6 +127,14 @@ impl Processes {
     pub fn trial_limits(&self, time: Duration) -> Limits {
         let memory = 2048 * MIB + 4 * self.peak_memory.load(Relaxed);
         Limits { time, memory, output: 64 * MIB + 10 * self.peak_output.load(Relaxed), from_first_output: false }
+    }
+
+    /// What a tool says of itself, which is asked once in a call. `question` holds all that the answer depends on.
+    pub fn ask_once(&self, question: String, ask: impl FnOnce() -> Result<String>) -> Result<String> {
+        let known = locked(&self.answers).get(&question).cloned();
+        let answer = known.map_or_else(ask, Ok)?;
+        locked(&self.answers).insert(question, answer.clone());
+        Ok(answer)
     }
 
     pub fn run_tests(&self, command: &mut Command, worker: &Worker, limits: Limits) -> Result<Finished> {
@@ -164,7 +182,7 @@ impl Processes {
 
     /// Has this group ended even if Touchstone is killed.
     pub(super) fn adopt(&self, group: u32) {
-        self.reaper.lock().unwrap_or_else(PoisonError::into_inner).watch(group);
+        locked(&self.reaper).watch(group);
     }
 
     pub(super) fn end(&self, group: u32) {
@@ -172,7 +190,7 @@ impl Processes {
             let _ = kill_process_group(pid, Signal::KILL);
             let _ = rustix::process::kill_process(pid, Signal::KILL);
         }
-        self.reaper.lock().unwrap_or_else(PoisonError::into_inner).forget(group);
+        locked(&self.reaper).forget(group);
     }
 
     pub(super) fn note_peaks(&self, limits: &Limits, watched: &Watched, output: &File) {

@@ -69,8 +69,9 @@ pub fn checks(shop: &mut Workshop<'_>) -> Result<GateReport> {
             failed => failed?,
         };
         let Some((problem, output)) = failed else { continue };
+        // A red base excuses the branch, and may have been red only for want of a tool, so that is tried again.
         let is_red_on_base = match (has_base && !is_advisory)
-            .then(|| shop.on_base(command, |shop| Ok(failure(shop, command)?.is_some())))
+            .then(|| shop.on_base(command, |is_red: &bool| !is_red, |shop| Ok(failure(shop, command)?.is_some())))
         {
             None | Some(Err(Error::Unmeasured { .. })) => false,
             Some(is_red) => is_red?,

@@ -1,13 +1,16 @@
 //! Which tree is measured, against what, and under which policy.
 
+use std::path::Path;
+
 use crate::host::git::Git;
 use crate::host::tree::Tree;
-use crate::language::{Files, Language};
+use crate::language::{Files, Language, Site};
 use crate::model::digest;
 use crate::policy::config::{CONFIG_FILE, Config};
 use crate::policy::marker::{CRAP_MARKER, MUTATION_MARKER};
 use crate::policy::waivers::{WAIVERS_FILE, Waivers};
 use crate::policy::{Policy, loosening, text_of};
+use crate::process::Processes;
 use crate::{Error, Finding, Gate, Result, VERSION};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,6 +101,12 @@ impl Scope {
             (policy, looser) = loosening::restrain(&policy, &before, &waivers, &whole.paths());
         }
         Ok(Self { git: git.clone(), kind, tree, base_commits, bases, policy, waivers, looser })
+    }
+
+    /// Where one language's commands run on `files`, which are on disk at `root`.
+    pub fn site<'s>(&'s self, language: &str, files: &'s Tree, root: &Path, processes: &'s Processes) -> Site<'s> {
+        let checkouts = self.git.checkouts().into_iter().map(|git| git.root).collect();
+        Site { root: root.to_owned(), checkouts, files, settings: self.policy.settings(language), processes }
     }
 
     /// Everything that a gate's verdict on the whole scope depends on, except the toolchain.

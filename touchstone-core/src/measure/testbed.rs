@@ -53,8 +53,7 @@ impl<'a> Lab<'a> {
     where
         'a: 't,
     {
-        let checkouts = self.subject.scope.git.checkouts().into_iter().map(|git| git.root).collect();
-        Site { root: root.to_owned(), checkouts, files: tree, settings: share.settings, processes: self.processes }
+        self.subject.scope.site(share.language.name(), tree, root, self.processes)
     }
 
     pub fn toolchain_of(&self, share: &'a Share<'a>) -> Result<String> {

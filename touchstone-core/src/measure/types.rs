@@ -76,7 +76,7 @@ fn on_the_base(shop: &mut Workshop<'_>, checker: &Tool) -> Result<Vec<Diagnostic
     if base.id.is_empty() || !base.contains(&checker.folder) {
         return Ok(Vec::new());
     }
-    let mut errors = match shop.on_base(&format!("{checker:?}"), |shop| shop.diagnostics(checker)) {
+    let mut errors = match shop.on_base(&format!("{checker:?}"), |_| true, |shop| shop.diagnostics(checker)) {
         // A base that cannot be checked excuses nothing.
         Err(Error::Unmeasured { .. }) => Vec::new(),
         errors => errors?,

@@ -53,15 +53,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn site(&self, language: &str, files: &'a Tree) -> Site<'a> {
-        let scope = self.subject.scope;
-        let checkouts = scope.git.checkouts().into_iter().map(|git| git.root).collect();
-        Site {
-            root: self.root().to_owned(),
-            checkouts,
-            files,
-            settings: scope.policy.settings(language),
-            processes: self.processes,
-        }
+        self.subject.scope.site(language, files, self.root(), self.processes)
     }
 
     /// A program in the project's own environment.
@@ -115,10 +107,11 @@ impl<'a> Workshop<'a> {
         }
     }
 
-    /// What `work` finds with the base in the copy, from an earlier run if there was one.
+    /// What `work` finds with the base in the copy, from an earlier run if there was one and its result `lasts`.
     pub fn on_base<T: Serialize + DeserializeOwned>(
         &mut self,
         question: &str,
+        lasts: impl Fn(&T) -> bool,
         work: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
         let (base, records) = (&self.subject.scope.bases[0], Records::of(&self.subject.scope.git));
@@ -126,7 +119,7 @@ impl<'a> Workshop<'a> {
             &digest(&[VERSION, &base.fingerprint, question, self.toolchain.as_deref().unwrap_or_default()]),
             "base",
         );
-        if let Some(known) = self.toolchain.as_ref().and_then(|_| records::read(&path)) {
+        if let Some(known) = self.toolchain.as_ref().and_then(|_| records::read(&path)).filter(lasts) {
             return Ok(known);
         }
         self.hold(base)?;

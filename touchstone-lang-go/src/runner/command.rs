@@ -111,17 +111,23 @@ impl<'a> GoCommand<'a> {
         }
     }
 
-    fn read_environment(&mut self) -> Result<()> {
+    /// One line for each of `DESCRIBED`.
+    fn ask_environment(&self) -> Result<String> {
         let mut command = self.launch("go", &self.site.root);
         let asked = self.site.processes.run(command.env("GOWORK", "off").arg("env").args(DESCRIBED), Limits::NONE)?;
         let text = asked.text();
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        lines.last_chunk::<7>().filter(|_| asked.status.success()).map(|values| values.concat()).ok_or_else(|| {
+            Error::setup(format!("`go env` failed: {}", abridged(&text)), "Fix what the go command reports.")
+        })
+    }
+
+    fn read_environment(&mut self) -> Result<()> {
+        // A module can ask for another toolchain.
+        let question = format!("go env {:?}", std::fs::read_to_string(self.site.root.join("go.mod")).ok());
+        let text = self.site.processes.ask_once(question, || self.ask_environment())?;
         let lines: Vec<&str> = text.lines().collect();
-        let Some(&[goroot, goflags, version, ..]) = lines.last_chunk::<7>().filter(|_| asked.status.success()) else {
-            return Err(Error::setup(
-                format!("`go env` failed: {}", abridged(&text)),
-                "Fix what the go command reports.",
-            ));
-        };
+        let (goroot, goflags, version) = (lines[0], lines[1], lines[2]);
         let minor = version
             .split_once("go1.")
             .and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok());
@@ -138,8 +144,7 @@ impl<'a> GoCommand<'a> {
         // An empty variable would leave what `go env -w` stored in force.
         self.goflags = (!dropped.is_empty()).then(|| format!("{} -vet=off", kept.join(" ")));
         self.allows_harness &= kept.iter().all(|flag| BUILD_FLAGS.iter().any(|known| known.0 == flag_name(flag)));
-        self.toolchain =
-            [&lines[lines.len() - 5..], &kept[..]].concat().join(" ").split_whitespace().collect::<Vec<_>>().join(" ");
+        self.toolchain = [&lines[2..], &kept[..]].concat().join(" ").split_whitespace().collect::<Vec<_>>().join(" ");
         self.goroot = goroot.into();
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod expressions;
 mod inert;
+mod literals;
 mod statements;
 
 use touchstone_core::language::{Edit, MutationOperator, Step, Syntax};
@@ -25,7 +26,7 @@ impl MutationOperator for Php {
             "unary_op_expression" => edits.extend(expressions::unary(step.node)),
             "?->" => edits.push(expressions::without_null_safety(step.node)),
             "boolean" | "integer" | "float" | "string" | "encapsed_string" if step.node.is_named() => {
-                edits.extend(expressions::literal(step, file))
+                edits.extend(literals::changed(step, file))
             }
             "augmented_assignment_expression" | "update_expression" => {
                 edits.extend(statements::assignment(step.node, file))

@@ -40,9 +40,13 @@ pub fn php_with_opcache(site: &Site<'_>, worker: &Worker, changing: impl Iterato
 }
 
 pub fn describe(site: &Site<'_>) -> Result<String> {
-    let about = site.processes.run(php(site).args(["-r", ABOUT]), Limits::NONE)?;
-    let last = about.text().lines().last().map(str::to_owned).filter(|_| about.status.success());
-    last.ok_or_else(|| Error::setup(format!("php does not start: {}", abridged(&about.text())), "Fix what it reports."))
+    site.processes.ask_once(ABOUT.to_owned(), || {
+        let about = site.processes.run(php(site).args(["-r", ABOUT]), Limits::NONE)?;
+        let last = about.text().lines().last().map(str::to_owned).filter(|_| about.status.success());
+        last.ok_or_else(|| {
+            Error::setup(format!("php does not start: {}", abridged(&about.text())), "Fix what it reports.")
+        })
+    })
 }
 
 pub struct Installation {

@@ -12,7 +12,7 @@ pub fn undecorated(node: Node<'_>) -> Node<'_> {
 /// What each decorator names, without its arguments.
 pub fn decorators<'f>(node: Node<'_>, file: &'f Syntax) -> Vec<&'f str> {
     let written = children(node).into_iter().filter(|child| child.kind() == "decorator").map(|child| file.text(child));
-    written.map(|text| text[1..].split(['(', '#']).next().unwrap_or_default().trim()).collect()
+    written.map(|text| text.trim_start_matches('@').split(['(', '#']).next().unwrap_or_default().trim()).collect()
 }
 
 pub fn is_docstring(statement: Node<'_>) -> bool {

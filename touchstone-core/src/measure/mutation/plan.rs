@@ -69,7 +69,10 @@ fn plan_file(
             let times = *times_seen.entry(content.clone()).and_modify(|times| *times += 1).or_default();
             let is_changed =
                 changed.get(&part.range.start).is_some_and(|lines| lines.range(line..=last_line).next().is_some());
-            if !is_changed || settings.exclude_operators.contains(&edit.operator) {
+            // Text in another encoding than UTF-8 does not survive being copied into a replacement.
+            let is_garbled =
+                edit.replacement.contains('\u{fffd}') && str::from_utf8(&file.source[edit.range.clone()]).is_err();
+            if !is_changed || is_garbled || settings.exclude_operators.contains(&edit.operator) {
                 continue;
             }
             let mutant = Mutant { path: file.path.clone(), source: file.source.clone(), edit };
