@@ -31,6 +31,9 @@ for file in touchstone-lang-php/runtime/*.php; do
   php -l "$file" >/dev/null
 done
 
+# Touchstone's own Go, Python and PHP. The Rust tests are what runs them, so `crap` and `mutation` could not see that.
+target/release/touchstone check --all --fresh --gate deadcode,complexity >target/gates.txt || { cat target/gates.txt; false; }
+
 shellcheck --external-sources scripts/*.sh .ci/run plugin/bin/* plugin/scripts/* plugin/hooks/{launch,session-start}
 target/bin/actionlint .github/workflows/*.yml examples/workflows/*.yml
 

@@ -35,6 +35,9 @@ class Writer:
             return f"Literal{words}"
         if options:
             return " | ".join(map(self.annotation, options))
+        return self.of_type(node)
+
+    def of_type(self, node: Any) -> str:
         kinds = node["type"] if isinstance(node["type"], list) else [node["type"]]
         items = (
             f"{'Sequence' if self.is_request else 'list'}[{self.annotation(node['items'])}]" if "items" in node else ""

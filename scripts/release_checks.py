@@ -50,13 +50,17 @@ def raised(version: str, base: str) -> Iterator[str]:
         yield f"{changed[0]} changed, but the version is still {version}. An installed plugin is cached by version: raise it."
 
 
-def private() -> Iterator[str]:
+def private_patterns() -> list[re.Pattern[str]]:
     extra = os.environ.get("TOUCHSTONE_PRIVATE_TERMS")
     terms = [line.strip() for line in Path(extra).read_text("utf-8-sig").splitlines()] if extra else []
-    patterns = [
+    return [
         *map(re.compile, PRIVATE),
         *(re.compile(term, re.IGNORECASE) for term in terms if term and term[0] != "#"),
     ]
+
+
+def private() -> Iterator[str]:
+    patterns = private_patterns()
     for path in map(Path, git("ls-files", "-z").split("\0")):
         lines = path.read_text(errors="replace").splitlines() if path.is_file() else []
         for number, line in enumerate(lines, 1):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from . import baseline
-from .projects import checkout, go_tool
+from .projects import Project, checkout, go_tool
 
 DEADCODE = "golang.org/x/tools/cmd/deadcode@v0.54.0"
 GOCYCLO = "github.com/fzipp/gocyclo/cmd/gocyclo@v0.6.0"
@@ -82,6 +82,11 @@ def complexity() -> Iterator[str]:
             yield f"{name}: {measure} differs on {len(differing)} of {len(theirs)} functions{''.join(differing)}"
 
 
+def reported_red(project: Project) -> set[str]:
+    findings = project.touchstone("check", "--gate=regression").report["gates"][0]["findings"]
+    return {word for finding in findings for word in re.findall(r"\w+", finding["symbol"])}
+
+
 def regression() -> Iterator[str]:
     """Breaks files with evenly spaced mutants, and wants each test that then fails in the whole suite to be reported."""
     for name in ["assert", "inflector", "python-semver", "humanize", "gods", "pflag", "semver"]:
@@ -96,10 +101,8 @@ def regression() -> Iterator[str]:
                 source[: mutant["start_byte"]] + mutant["replacement"].encode() + source[mutant["end_byte"] :]
             )
             red = set(FAILURE.findall(project.attempt("timeout", "40", *whole).stdout)) - already
-            if red:
-                findings = project.touchstone("check", "--gate=regression").report["gates"][0]["findings"]
-                if missed := red - {word for finding in findings for word in re.findall(r"\w+", finding["symbol"])}:
-                    raise SystemExit(f"{name}: with {mutant['id']}, regression misses {missed}")
+            if missed := red and red - reported_red(project):
+                raise SystemExit(f"{name}: with {mutant['id']}, regression misses {missed}")
             failures += len(red)
             file.write_bytes(source)
         yield f"{name}: regression reports all {failures} failures"

@@ -82,23 +82,22 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     )
     if not file.endswith(".py"):
         return row(size, ours.seconds, len(mutants) * per_mutant, target, ours.megabytes)
-    results = {}
+    others, theirs = against_peers(project, file, functions, len(mutants))
+    return row(size + others, ours.seconds, theirs, target, ours.megabytes)
+
+
+def against_peers(project: Project, file: str, functions: list[str], mutants: int) -> tuple[str, float]:
+    """A module is compared per mutant, and a change by the time that its author waits."""
+    said, times = "", []
     for peer in (peers.mutmut, peers.irradiate):
         try:
-            results[peer.__name__] = peer(project, file, functions)
+            count, seconds = peer(project, file, functions)
         except RuntimeError:
-            size += f"; {peer.__name__} cannot run it"
-    size += "".join(
-        f"; {name} {count} in {seconds:.1f} s" + ", unfinished" * (seconds >= peers.PATIENCE)
-        for name, (count, seconds) in results.items()
-    )
-    # A module is compared per mutant, and a change by the time that its author waits.
-    theirs = min(
-        seconds if functions else seconds / count * len(mutants)
-        for count, seconds in results.values()
-        if functions or count
-    )
-    return row(size, ours.seconds, theirs, target, ours.megabytes)
+            said += f"; {peer.__name__} cannot run it"
+            continue
+        said += f"; {peer.__name__} {count} in {seconds:.1f} s" + ", unfinished" * (seconds >= peers.PATIENCE)
+        times.append(seconds if functions else seconds / max(1, count) * mutants)
+    return said, min(times)
 
 
 def whole(name: str, file: str, target: float) -> str:

@@ -63,18 +63,27 @@ final class Selection
     }
 
     /**
+     * @param array<string, int> $names
+     * @return array<string, int>
+     */
+    private function withRequired(array $names): array
+    {
+        foreach (array_intersect_key($names, $this->dependent) ? $this->tests : [] as $name => $_) {
+            if (isset($this->required[explode('#', $name)[0]]) || isset($this->required[explode('::', $name)[0]])) {
+                $names[$name] = 0;
+            }
+        }
+        return $names;
+    }
+
+    /**
      * @param list<string>|null $names
      * @param list<string> $skip
      * @return bool Whether any test is left.
      */
     public function apply(?array $names, array $skip, bool $backwards): bool
     {
-        $names = array_flip($names ?? array_keys($this->tests));
-        foreach (array_intersect_key($names, $this->dependent) ? $this->tests : [] as $name => $_) {
-            if (isset($this->required[explode('#', $name)[0]]) || isset($this->required[explode('::', $name)[0]])) {
-                $names[$name] = 0;
-            }
-        }
+        $names = $this->withRequired(array_flip($names ?? array_keys($this->tests)));
         $chosen = [];
         foreach (array_diff_key($names, array_flip($skip)) as $name => $_) {
             foreach ($this->tests[$name] ?? [] as $entry) {

@@ -21,16 +21,19 @@ SETTING: dict[str, Any] = loads(Path(FILE).read_bytes()) if FILE else {}
 write = os.write
 
 
+def twin_of(folder: str) -> str:
+    """The copy's folder for one of the user's checkout, or nothing."""
+    for top in SETTING["checkouts"]:
+        if (folder + "/").startswith(top + "/") and "site-packages" not in folder:
+            return str(SETTING["root"] + folder[len(top) :])
+    return ""
+
+
 def prefer_the_copy() -> None:
     """An editable install points at the user's checkout. The same folders of the copy go before it."""
     finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
     mapped = [os.path.dirname(path) for finder in finders for path in getattr(finder, "MAPPING", {}).values()]
-    twins: list[str] = []
-    for folder in map(os.path.realpath, sys.path + mapped):
-        checkout = next((top for top in SETTING["checkouts"] if (folder + "/").startswith(top + "/")), None)
-        twin = checkout and SETTING["root"] + folder[len(checkout) :]
-        if twin and "site-packages" not in folder and os.path.isdir(twin):
-            twins.append(twin)
+    twins = list(filter(os.path.isdir, map(twin_of, map(os.path.realpath, sys.path + mapped))))
     sys.path[1:1] = twins
     os.environ["PYTHONPATH"] = os.pathsep.join([*twins, os.environ["PYTHONPATH"]])
 
@@ -101,14 +104,16 @@ class Reporter:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.by_id = {item.nodeid: item for item in session.items}
 
+    def named(self, names: list[str], items: list[pytest.Item]) -> list[pytest.Item]:
+        if all(name in self.by_id for name in names):
+            return [self.by_id[name] for name in names]
+        # An id that holds a time or an address differs in each process, so the whole function stands in for it.
+        functions = {name.partition("[")[0] for name in names}
+        return [item for item in items if item.nodeid.partition("[")[0] in functions]
+
     def chosen(self, items: list[pytest.Item]) -> list[pytest.Item]:
         names, skipped = self.job["tests"], set(self.job["skip"])
-        if names is not None and all(name in self.by_id for name in names):
-            items = [self.by_id[name] for name in names]
-        elif names is not None:
-            # An id that holds a time or an address differs in each process, so the whole function stands in for it.
-            functions = {name.partition("[")[0] for name in names}
-            items = [item for item in items if item.nodeid.partition("[")[0] in functions]
+        items = items if names is None else self.named(names, items)
         items = [item for item in items if item.nodeid not in skipped]
         return items[::-1] if self.job["backwards"] else items
 

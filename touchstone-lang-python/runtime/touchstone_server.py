@@ -41,19 +41,19 @@ class Stages:
         is_safe = threading.active_count() == 1 and (sys.platform == "linux" or not self.has_offered)
         self.has_offered = True
         live = touchstone_swap.LiveCode(SETTING["root"]) if is_last else None
-        loaded = loaded_files() | (live.files if live else set())
-        files = [os.path.realpath(file) for file in loaded if file.startswith(SETTING["root"])]
-        greeting = {"is_last": is_last, "is_safe": is_safe, "is_exact": is_exact, "files": files}
+        greeting = {"is_last": is_last, "is_safe": is_safe, "is_exact": is_exact, "files": own_files(live)}
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(self.address)
         connection.sendall(json.dumps(greeting).encode() + b"\n")
         if is_last or (is_safe and os.fork() == 0):
-            job = serve(connection)
-            self.reporter.accept(job)
-            builtins._touchstone_pass = self.loop_counter(job["passes"])  # type: ignore[attr-defined]
-            if live and job["swap"] and not live.swap(**job["swap"]):
-                self.leave("unswappable")
+            self.start(serve(connection), live)
         connection.close()
+
+    def start(self, job: dict[str, Any], live: touchstone_swap.LiveCode | None) -> None:
+        self.reporter.accept(job)
+        builtins._touchstone_pass = self.loop_counter(job["passes"])  # type: ignore[attr-defined]
+        if live and job["swap"] and not live.swap(**job["swap"]):
+            self.leave("unswappable")
 
     def leave(self, event: str, code: int = 0) -> None:
         self.reporter.tell(event)
@@ -128,6 +128,11 @@ class Sentinel:
         if self.stages.reporter.job.get("with_state") and session.items:
             self.stages.sentinel = copy.copy(session.items[-1])
             session.items.append(self.stages.sentinel)
+
+
+def own_files(live: touchstone_swap.LiveCode | None) -> list[str]:
+    loaded = loaded_files() | (live.files if live else set())
+    return [os.path.realpath(file) for file in loaded if file.startswith(SETTING["root"])]
 
 
 def serve(connection: socket.socket) -> dict[str, Any]:

@@ -22,14 +22,18 @@ def digest(root: str, fixtures: list[object]) -> int | None:
         return None
 
 
-def walk(root: str, fixtures: list[object]) -> int | None:
+def own_namespaces(root: str) -> dict[str, object]:
     modules = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
     namespaces = [object.__getattribute__(module, "__dict__") for module in modules]
-    own = {
+    return {
         space["__name__"]: space
         for space in namespaces
         if str(space.get("__file__")).startswith(root) and "/.git/" not in space["__file__"]
     }
+
+
+def walk(root: str, fixtures: list[object]) -> int | None:
+    own = own_namespaces(root)
     waiting: list[object] = [dict(os.environ), os.getcwd(), sys.path, fixtures, *own.values()]
     # The objects are kept so that no id is used twice.
     seen: dict[int, object] = {id(vars(sys.modules["builtins"])): None}
@@ -48,21 +52,25 @@ def walk(root: str, fixtures: list[object]) -> int | None:
 
 
 def contents(thing: object, kind: type, own: dict[str, object]) -> list[object]:
-    if kind is dict and isinstance(thing, dict):
+    if type(thing) is dict:
         return [*thing, *thing.values()]
     if kind is tuple or kind is list:
         return gc.get_referents(thing)
     if issubclass(kind, (ModuleType, CodeType, FrameType)) or str(kind.__module__).startswith(BOOKKEEPING):
         return []
-    if issubclass(kind, type):
-        return list(vars(thing).values()) if getattr(thing, "__module__", "") in own else []
-    if kind is FunctionType and isinstance(thing, FunctionType):
-        return (
-            [thing.__closure__, thing.__dict__, thing.__defaults__, thing.__kwdefaults__]
-            if thing.__module__ in own
-            else []
-        )
-    if kind is ContextVar and isinstance(thing, ContextVar):
+    if issubclass(kind, type) or kind is FunctionType:
+        return members(thing) if getattr(thing, "__module__", "") in own else []
+    return referents(thing)
+
+
+def members(code: object) -> list[object]:
+    if type(code) is FunctionType:
+        return [code.__closure__, code.__dict__, code.__defaults__, code.__kwdefaults__]
+    return list(vars(code).values())
+
+
+def referents(thing: object) -> list[object]:
+    if type(thing) is ContextVar:
         return [thing.get(None)]
     # A value of a type that is written in C, such as a date, shows itself only in its text.
     return gc.get_referents(thing) or [repr(thing).partition(" at 0x")[0]]

@@ -47,14 +47,18 @@ class LiveCode:
             except SyntaxError:
                 return False
             mutant = next(code for code in compiled if (code.co_firstlineno, code.co_name) == (line, name))
-            old, new = list(with_nested(original)), list(with_nested(mutant))
-            # A closure that was made while loading, such as a decorator's wrapper, has code of its own.
-            is_alike = [code.co_name for code in old] == [code.co_name for code in new]
-            for place, code in enumerate(old):
-                functions = self.functions.get(id(code), [])
-                fits = (place == 0 or is_alike) and code.co_freevars == new[place].co_freevars
-                if id(code) in self.suspended or (functions and not fits):
-                    return False
-                for function in functions:
-                    function.__code__ = new[place]
+            if not self.replace(list(with_nested(original)), list(with_nested(mutant))):
+                return False
         return bool(originals)
+
+    def replace(self, old: list[CodeType], new: list[CodeType]) -> bool:
+        # A closure that was made while loading, such as a decorator's wrapper, has code of its own.
+        is_alike = [code.co_name for code in old] == [code.co_name for code in new]
+        for place, code in enumerate(old):
+            functions = self.functions.get(id(code), [])
+            fits = (place == 0 or is_alike) and code.co_freevars == new[place].co_freevars
+            if id(code) in self.suspended or (functions and not fits):
+                return False
+            for function in functions:
+                function.__code__ = new[place]
+        return True

@@ -56,7 +56,8 @@ fn fanout_asks_for_the_files_that_history_ties_together() {
         let text = round.to_string();
         repo.commit(&[
             ("api é.ts", &text),
-            (if round < 3 { "schema.json" } else { ["a", "b", "b"][round - 3] }, &text),
+            ("schema.json", &text),
+            (if round < 3 { "notes.txt" } else { ["a", "b", "b"][round - 3] }, &text),
         ]);
         repo.commit(
             &bulk.iter().map(|path| (path.as_str(), &*text)).chain([("api é.ts", "swept")]).collect::<Vec<_>>(),
@@ -64,11 +65,11 @@ fn fanout_asks_for_the_files_that_history_ties_together() {
     }
     repo.git("branch --force main");
     let run = gate(repo.commit(&[("api é.ts", "new")]), "fanout").exits(1).says("3 of the last 6 commits to api é.ts");
-    assert_eq!(run.rows("findings", "path"), ["schema.json"]);
-    let waive = format!("touchstone waive {} --reason x", run.rows("findings", "id")[0]);
+    assert_eq!(run.rows("findings", "path blocking"), ["notes.txt false", "schema.json true"]);
+    let waive = format!("touchstone waive {} --reason x", run.rows("findings", "id")[1]);
     repo.write(&[(".mutation-gated", "")]).bash(&waive).decides("allow");
     with_broken_git(&repo, "fanout", "log").exits(4);
-    gate(repo.commit(&[("schema.json", "new")]), "fanout").finds(0, &[]);
+    gate(repo.commit(&[("schema.json", "new")]), "fanout").finds(0, &["fanout"]);
     repo.git(&format!("clone --quiet --depth=4 --no-single-branch file://{} ../shallow", repo.root.display()));
     repo.at("../shallow").run("check --base origin/main --gate fanout").exits(4).says("unshallow");
 }

@@ -116,3 +116,9 @@ fn a_changed_case_that_is_never_entered_is_no_legacy() {
         repo.stage(&[("f.go", &code.replace("70", "80"))]).run("check --staged").finds(exit, &[finding]);
     }
 }
+
+#[test]
+fn tests_keep_the_users_garbage_collector() {
+    let test = "func TestAdd(t *testing.T) { if Add(2, 3) != 5 || os.Getenv(\"GOGC\") != \"\" { t.Fail() } }";
+    Repo::new(&[]).stage(&[ADD, ("add_test.go", test)]).run("check --staged --gate crap,mutation").finds(0, &[]);
+}

@@ -78,3 +78,11 @@ fn each_schema_is_printed() {
     let schema = Repo::unborn().run("schema config").exits(0).json;
     assert_eq!(schema["definitions"]["LanguageSettings"]["properties"]["build_tags"]["type"], "array");
 }
+
+#[test]
+fn a_program_that_prints_a_generated_header_is_not_generated_itself() {
+    let repo = Repo::new(&[(".crap-gated", "")]);
+    repo.commit(&[("a.js", "// @generated\nrun();\n")]).text("check").exits(0).says("0 lines");
+    repo.commit(&[("b.js", "print('// @generated');\n")]).text("check").exits(2).says("b.js is in a language");
+    repo.text("check --gate size").says("1 line in 1 file");
+}

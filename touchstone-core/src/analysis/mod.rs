@@ -4,6 +4,7 @@ pub mod change;
 pub mod complexity;
 pub mod coverage;
 pub mod diagnostics;
+pub mod generated;
 pub mod matching;
 pub mod outline;
 pub mod paths;

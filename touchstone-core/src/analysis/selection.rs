@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::host::tree::Tree;
-use crate::language::text::{has_generated_header, is_among};
+use crate::language::text::is_among;
 use crate::language::{FileClass, Files, Language, within};
 use crate::policy::Exemptions;
 use crate::{NotMeasured, Result, SkipReason};
@@ -124,8 +124,9 @@ fn foreign(tree: &Tree, base: &Tree, path: &str) -> Result<Option<SkipReason>> {
     if folder_named(path, &VENDOR_FOLDERS).is_some() {
         return Ok(Some(SkipReason::Vendored));
     }
-    let generated =
-        skip_reason(tree, base, path, |source| has_generated_header(source).then_some(SkipReason::Generated));
+    let generated = skip_reason(tree, base, path, |source| {
+        super::generated::says_so(path, source).then_some(SkipReason::Generated)
+    });
     Ok(generated?.or(Some(SkipReason::UnsupportedLanguage)))
 }
 

@@ -128,6 +128,9 @@ fn coverage_is_the_share_of_the_body_that_ran() {
     );
     assert_eq!([4, 5].map(|line| covered(&[4], &[5]).ran_all_of(&[line].into())), [true, false]);
     assert_eq!([9.0, 10.05, 10.06].map(|score| crap::is_no_worse(score, 10.0)), [true, true, false]);
+    let lenient =
+        Policy::read(&[], |file| Ok((file == ".crap-gated").then(|| "crap-soft = 48\ncrap-hard = 99".into())));
+    assert_eq!(crap::status(16, 0.5, Role::Function, &lenient.unwrap()), CrapStatus::Ok);
     assert_eq!(crap::score(3, 0.75), 3.140625);
 }
 
@@ -174,15 +177,15 @@ fn code_is_reported_when_the_change_lowers_its_life() {
 }
 
 #[test]
-fn a_companion_is_in_three_commits_and_in_half() {
+fn a_companion_is_in_three_commits_and_in_half_and_blocks_if_it_is_in_all() {
     let found = |together: usize, apart: usize, others: usize| {
         let with: Vec<String> = ["a".into(), "b".into()].into_iter().chain((0..others).map(|_| "a".into())).collect();
         let commits = [vec![&with[..]; together], vec![&with[..1]; apart]].concat();
-        fanout::companions("a", &commits).into_iter().map(|(path, why)| format!("{path}: {why}")).collect::<String>()
+        fanout::companions("a", &commits).pop().map(|(path, tie)| fanout::missing(path, &[tie]))
     };
-    assert_eq!(found(3, 3, 28), "b: 3 of the last 6 commits to a");
-    assert_eq!(found(4, 4, 0), "b: 4 of the last 8 commits to a");
-    assert_eq!([found(2, 0, 0), found(3, 4, 0), found(3, 0, 29)], [""; 3]);
+    assert_eq!(found(3, 3, 28).unwrap().message, "b is unchanged, but it changed in 3 of the last 6 commits to a");
+    assert_eq!([found(2, 0, 0), found(3, 4, 0), found(3, 0, 29)].map(blocks), [None; 3]);
+    assert_eq!([found(4, 4, 0), found(29, 1, 0), found(3, 0, 0)].map(blocks), [Some(false), Some(false), Some(true)]);
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::subject::Subject;
+use crate::analysis::generated;
 use crate::analysis::paths::{Purpose, purpose};
+use crate::analysis::selection::is_foreign_source;
 use crate::gates::{complexity, fanout, size};
 use crate::host::diff::{self, FileDiff};
 use crate::language::Files;
@@ -25,9 +27,12 @@ pub fn reviewed<'s>(subject: &'s Subject<'_>) -> Result<Vec<&'s FileDiff>> {
         // A header counts only if the file was born with it.
         let first = file.old_path.as_ref().map_or(scope.tree.source(&file.path), |path| scope.bases[0].source(path))?;
         let language = languages.iter().find(|language| language.classify(&file.path).is_some());
-        let is_generated = language.map_or(has_generated_header(&first), |language| {
-            language.skip_reason(&first) == Some(crate::SkipReason::Generated)
-        });
+        let is_generated = match language {
+            Some(language) => language.skip_reason(&first) == Some(crate::SkipReason::Generated),
+            None if is_foreign_source(&file.path) => generated::says_so(&file.path, &first),
+            // Data may have no comments to say it in.
+            None => has_generated_header(&first),
+        };
         written.extend((!is_generated).then_some(file));
     }
     Ok(written)
@@ -71,21 +76,19 @@ pub fn fanout(subject: &Subject<'_>) -> Result<GateReport> {
     }
     let commits = diff::files_of(&scope.git, history.values().flatten())?;
     let is_changed = |path: &str| scope.tree.files.get(path) != base.files.get(path);
-    let mut missing: BTreeMap<&str, (Vec<String>, &str)> = BTreeMap::new();
+    let mut missing: BTreeMap<&str, Vec<fanout::Tie<'_>>> = BTreeMap::new();
     for (path, ids) in &history {
         let usual = fanout::companions(path, &ids.iter().map(|id| &commits[id][..]).collect::<Vec<_>>());
-        for (other, evidence) in usual
+        for (other, tie) in usual
             .into_iter()
             .filter(|(other, _)| base.files.contains_key(*other) && !is_changed(other) && *other != WAIVERS_FILE)
         {
-            missing.entry(other).or_insert((Vec::new(), path)).0.push(evidence);
+            missing.entry(other).or_default().push(tie);
         }
     }
     let blob = |path: &str| base.files.get(path).map_or("", String::as_str);
-    let mut findings: Vec<_> = missing
-        .iter()
-        .map(|(other, (evidence, cause))| fanout::missing(other, evidence).on_branch(blob(cause)))
-        .collect();
+    let mut findings: Vec<_> =
+        missing.iter().map(|(other, ties)| fanout::missing(other, ties).on_branch(blob(ties[0].cause))).collect();
     let changed: Vec<(&str, bool)> = files.iter().map(|file| (&*file.path, file.old_path.is_none())).collect();
     let ruled = scope.policy.config.fanout.iter().filter_map(|rule| fanout::by_rule(rule, &changed));
     findings.extend(ruled.map(|finding| finding.clone().on_branch(blob(&finding.path))));

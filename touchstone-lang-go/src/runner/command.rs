@@ -175,9 +175,16 @@ impl<'a> GoCommand<'a> {
         command
     }
 
+    /// The compiler and the linker spend a sixth of their time on collecting garbage. Tests never see this setting.
+    fn lazier_collector(&self) -> Option<(&str, &str)> {
+        let is_free =
+            self.allows_harness && self.site.settings.launcher.is_empty() && std::env::var_os("GOGC").is_none();
+        is_free.then_some(("GOGC", "300"))
+    }
+
     pub fn subcommand(&self, words: &[&str], place: &Place<'_>) -> Command {
         let mut command = self.launch_in("go", place);
-        command.args(words).args(&self.build_flags);
+        command.args(words).args(&self.build_flags).envs(self.lazier_collector());
         command
     }
 
@@ -187,6 +194,7 @@ impl<'a> GoCommand<'a> {
             .args(&self.test_words[1..])
             .args(&self.build_flags)
             .args(self.run_flags.iter().map(|flag| format!("-{flag}")));
+        command.envs(self.lazier_collector()).args(self.lazier_collector().map(|_| "-exec=env -u GOGC"));
         // The go command hands a flag that it does not know, and all that follows, to the tests.
         command.args(options).args(packages).args(&self.other_flags);
         command
