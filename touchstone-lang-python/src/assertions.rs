@@ -75,9 +75,9 @@ impl TestSyntax for Python {
                     .map(Mark::Claim),
             ),
             "call" => marks.extend(call(step, file)),
-            "decorator" if !file.text(node).contains('(') => {
-                marks.extend(skip(&file.text(node)[1..], None).map(|is_conditional| Mark::Skip { is_conditional }))
-            }
+            "decorator" if !file.text(node).contains('(') => marks.extend(
+                skip(file.text(node).trim_start_matches('@'), None).map(|is_conditional| Mark::Skip { is_conditional }),
+            ),
             "attribute" if step.parent_kind() == "keyword_argument" => {
                 marks.extend(skip(file.text(node), None).map(|is_conditional| Mark::Skip { is_conditional }))
             }

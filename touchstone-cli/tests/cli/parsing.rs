@@ -112,6 +112,7 @@ fn text_in_another_encoding_is_neither_sliced_nor_garbled() {
     let repo = Repo::new(&[]);
     std::fs::write(repo.root.join("a.py"), b"# coding: latin-1\n@route('\xe9')\ndef f(a):\n    return not a['\xe9']\n")
         .unwrap();
-    repo.run("check --gate deadcode").finds(0, &[]);
+    std::fs::write(repo.root.join("test_a.py"), b"@mark  # \xe9\ndef test_f(): pass\n").unwrap();
+    repo.run("check --gate deadcode,tamper").finds(0, &[]);
     assert_eq!(repo.run("mutate --list").rows("mutants", "replacement"), ["None", "\"mutant\""]);
 }

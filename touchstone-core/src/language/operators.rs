@@ -1,6 +1,6 @@
 //! What the languages' mutation operators have in common.
 
-use super::{Language, Syntax, walk};
+use super::{Language, Node, Step, Syntax, children, walk};
 use crate::Operator;
 
 const SWAPS: [(&str, Operator, &str); 35] = [
@@ -123,6 +123,42 @@ impl Choice<'_> {
 pub fn compares_length_with_zero(sides: [&str; 2], length_calls: &[&str]) -> bool {
     let is_length = |side: &str| side.split_once('(').is_some_and(|(name, _)| length_calls.contains(&name));
     (is_length(sides[0]) && sides[1] == "0") || (sides[0] == "0" && is_length(sides[1]))
+}
+
+/// Whether a key and its value are a row of a long table of texts, which a test could only repeat.
+pub fn is_in_glossary(entry: Step<'_, '_>, file: &Syntax) -> bool {
+    const FEWEST_ROWS: usize = 12;
+    let has_text = children(entry.node).pop().is_some_and(|value| file.text(value).starts_with(['"', '\'', '`']));
+    has_text && entry.parent().is_some_and(|table| table.named_child_count() >= FEWEST_ROWS)
+}
+
+/// Whether a constant is one of three neighbours that count up by one. The values of an enumeration are arbitrary.
+pub fn is_enumerated(constant: Node<'_>, file: &Syntax) -> bool {
+    let value = |node: Node<'_>| file.text(node).rsplit_once('=')?.1.trim_matches([' ', ';']).parse::<i64>().ok();
+    let Some(own) = value(constant) else { return false };
+    let run = |next: for<'t> fn(&Node<'t>) -> Option<Node<'t>>, stride: i64| {
+        let neighbours = std::iter::successors(next(&constant), next).filter(|node| !node.is_extra());
+        neighbours.zip([stride, 2 * stride]).take_while(|(node, gap)| value(*node) == own.checked_add(*gap)).count()
+    };
+    run(|node| node.prev_named_sibling(), -1) + run(|node| node.next_named_sibling(), 1) >= 2
+}
+
+/// Whether a loop's whole body is `if … { found = true; break }`. Going on would only set the same flag again.
+pub fn ends_a_search(jump: Step<'_, '_>, loops: &[&str], file: &Syntax) -> bool {
+    let sets_a_flag = |statement: Node<'_>| {
+        let text = file.text(statement).trim_end_matches(';').to_lowercase();
+        text.split_once(" = ")
+            .is_some_and(|(name, value)| !name.contains(['[', '(']) && matches!(value, "true" | "false"))
+    };
+    let Some(depth) = jump.outward().position(|outer| loops.contains(&outer.kind)) else { return false };
+    let is_alone = |outer: Step<'_, '_>| match outer.kind {
+        kind if kind == "if_statement" || loops.contains(&kind) => {
+            outer.node.child_by_field_name("alternative").is_none()
+        }
+        _ => children(outer.node).len() == 1,
+    };
+    matches!(jump.parent().map_or(Vec::new(), children)[..], [flag, last] if last == jump.node && sets_a_flag(flag))
+        && jump.outward().take(depth + 1).skip(2).all(is_alone)
 }
 
 /// Each mutant of a sample as `old -> new`, for a language's own tests.

@@ -1,6 +1,6 @@
 //! Code whose mutants nobody should have to kill.
 
-use touchstone_core::language::operators::{is_logging, only_asks};
+use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
 use touchstone_core::language::text::contains;
 use touchstone_core::language::{Node, Step, Syntax, children};
 
@@ -33,7 +33,8 @@ pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
         "function_declaration" => file.field(node, "name") == "main" && is_program(file),
         "method_declaration" => file.field(node, "name") == "Error" && file.field(node, "result") == "string",
         // The values of an enumeration are arbitrary, and `var _ I = T{}` only asks the compiler a question.
-        "const_spec" => file.field(node, "value").contains("iota"),
+        "const_spec" => file.field(node, "value").contains("iota") || is_enumerated(node, file),
+        "break_statement" => children(node).is_empty() && ends_a_search(step, &["for_statement"], file),
         "var_spec" => file.field(node, "name") == "_" && node.child_by_field_name("type").is_some(),
         "expression_statement" | "defer_statement" | "if_statement" => only_logs(node, file),
         "argument_list" => {

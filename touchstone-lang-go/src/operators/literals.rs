@@ -1,7 +1,7 @@
 //! Booleans, numbers, and the strings that steer a program.
 
 use touchstone_core::Operator;
-use touchstone_core::language::operators::{other_number, other_string};
+use touchstone_core::language::operators::{is_in_glossary, other_number, other_string};
 use touchstone_core::language::{Edit, Step, Syntax};
 
 use crate::syntax::nodes::{is_comparison, operator};
@@ -31,7 +31,7 @@ fn steers(step: Step<'_, '_>, file: &Syntax) -> bool {
     match parent.kind {
         "binary_expression" => is_comparison(operator(parent.node)),
         "index_expression" => step.is_field("index"),
-        "literal_element" => parent.is_field("key"),
+        "literal_element" => parent.is_field("key") && !parent.up().is_some_and(|entry| is_in_glossary(entry, file)),
         "expression_list" => matches!(parent.parent_kind(), "return_statement" | "expression_case"),
         "argument_list" => parent.parent().is_some_and(|call| COMPARING_CALLS.contains(&file.field(call, "function"))),
         _ => false,

@@ -88,3 +88,20 @@ fn no_rewrite_is_equal_by_construction() {
     assert!(in_function("if a > most { most, at = a, i }").contains(&"> -> >=".to_owned()));
     assert!(in_function("log.Append(entry)").len() == 1);
 }
+
+#[test]
+fn what_a_test_could_only_repeat_is_left_alone() {
+    let cases: [(&str, &str, usize); 8] = [
+        ("for range a { if b { found = true; break } }", "break", 0),
+        ("for range a { n++; if b { found = true; break } }", "break", 1),
+        ("for range a { if b { found = c; break } }", "break", 1),
+        ("const (\nA = 7\nB = 8\nC = 9\n)", "7", 0),
+        ("const (\nA = 7\nB = 8\nC = 20\n)", "7", 1),
+        (&format!("x := T{{{}}}", "\"k\": \"v\",".repeat(12)), "\"k\"", 0),
+        (&format!("x := T{{{}}}", "\"k\": \"v\",".repeat(11)), "\"k\"", 11),
+        (&format!("x := T{{{}}}", "\"k\": g,".repeat(12)), "\"k\"", 12),
+    ];
+    for (code, start, count) in cases {
+        assert_eq!(in_function(code).iter().filter(|mutant| mutant.starts_with(start)).count(), count, "{code}");
+    }
+}

@@ -1,9 +1,9 @@
 //! Code whose mutants nobody should have to kill.
 
-use touchstone_core::language::operators::{is_logging, only_asks};
+use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
 use touchstone_core::language::{Node, Step, Syntax, children};
 
-use crate::syntax::nodes::callee;
+use crate::syntax::nodes::{LOOPS, callee};
 
 /// Calls that only report, wait or check an assumption.
 const HINT_CALLS: [&str; 8] =
@@ -18,6 +18,9 @@ pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
         // The number of levels to leave has to exist.
         "integer" => matches!(step.parent_kind(), "break_statement" | "continue_statement"),
         "expression_statement" | "if_statement" => only_logs(step.node, file),
+        "const_declaration" | "enum_case" => is_enumerated(step.node, file),
+        "break_statement" => children(step.node).is_empty() && ends_a_search(step, &LOOPS, file),
+        "binary_expression" if file.field(step.node, "left").trim_start_matches('\\') == "PHP_VERSION_ID" => true,
         "arguments" => step.up().is_some_and(|creation| creation.parent_kind() == "throw_expression"),
         _ => {
             step.parent_kind() == "encapsed_string"

@@ -1,7 +1,7 @@
 //! Booleans, numbers, and the strings that steer a program.
 
 use touchstone_core::Operator;
-use touchstone_core::language::operators::{other_number, other_string};
+use touchstone_core::language::operators::{is_in_glossary, other_number, other_string};
 use touchstone_core::language::{Edit, Step, Syntax, children, operator};
 
 use crate::syntax::nodes::callee;
@@ -34,7 +34,9 @@ fn steers(string: Step<'_, '_>, file: &Syntax) -> bool {
         | "match_conditional_expression"
         | "match_default_expression"
         | "subscript_expression" => true,
-        "array_element_initializer" => matches!(children(parent.node)[..], [key, _] if key == string.node),
+        "array_element_initializer" => {
+            matches!(children(parent.node)[..], [key, _] if key == string.node) && !is_in_glossary(parent, file)
+        }
         "argument" => parent
             .ancestors
             .iter()

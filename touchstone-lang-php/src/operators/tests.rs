@@ -43,3 +43,18 @@ fn nothing_is_mutated_that_nobody_should_test() {
         assert!(!mutants(body).contains(&"> -> >=".to_owned()), "{body}");
     }
 }
+
+#[test]
+fn what_a_test_could_only_repeat_is_left_alone() {
+    let cases: [(&str, &str, usize); 6] = [
+        ("foreach ($a as $b) { if ($b) { $found = true; break; } }", "break", 0),
+        ("foreach ($a as $b) { if ($b) { $found = true; break; } else g(); }", "break", 1),
+        ("class A { const B = 7; const C = 8; const D = 9; }", "8", 0),
+        ("class A { const B = 7; const C = 8; }", "8", 1),
+        (&format!("$x = [{}];", "'k' => 'v',".repeat(12)), "'k'", 0),
+        ("$x = PHP_VERSION_ID < 5;", "<", 0),
+    ];
+    for (code, start, count) in cases {
+        assert_eq!(mutants(code).iter().filter(|mutant| mutant.starts_with(start)).count(), count, "{code}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Code whose mutants nobody should have to kill.
 
-use touchstone_core::language::operators::{is_logging, only_asks};
+use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
 use touchstone_core::language::{Node, Step, Syntax, children};
 
 use crate::syntax::nodes::{callee, is_docstring, is_stub};
@@ -11,14 +11,15 @@ const HINT_CALLS: [&str; 8] =
 const HINT_ARGUMENTS: [&str; 8] =
     ["maxsize", "stacklevel", "slots", "help", "help_text", "description", "verbose_name", "timeout"];
 /// Conditions that no test on one interpreter can turn both ways.
-const FIXED_CONDITIONS: [&str; 5] = ["TYPE_CHECKING", "__name__ ==", "sys.version_info", "sys.platform", "os.name"];
+const FIXED_CONDITIONS: [&str; 4] = ["__name__ ==", "sys.version_info", "sys.platform", "os.name"];
 
 pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
     let node = step.node;
     match step.kind {
         "type" | "type_alias_statement" | "assert_statement" | "comment" | "format_specifier" => true,
         "function_definition" => is_stub(node, file),
-        "expression_statement" => is_docstring(node) || only_logs(node, file),
+        "expression_statement" => is_docstring(node) || only_logs(node, file) || is_enumerated_member(step, file),
+        "break_statement" => ends_a_search(step, &["for_statement", "while_statement"], file),
         "if_statement" => is_never_tested(node, file) || only_logs(node, file),
         "assignment" => {
             let name = file.field(node, "left");
@@ -33,8 +34,22 @@ pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
                 && children(node).iter().all(|argument| !matches!(argument.kind(), "integer" | "keyword_argument"));
             is_message || callee(call.node, file).is_some_and(|name| HINT_CALLS.contains(&last_word(name)))
         }),
-        _ => step.is_field("condition") && FIXED_CONDITIONS.iter().any(|fixed| file.text(node).contains(fixed)),
+        _ => is_fixed_condition(step, file),
     }
+}
+
+fn is_fixed_condition(step: Step<'_, '_>, file: &Syntax) -> bool {
+    let text = || file.text(step.node);
+    // Not `photos.name`, nor `kind.__name__`.
+    let starts_a_name = |(at, _)| !text()[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_');
+    (step.kind == "comparison_operator" || step.is_field("condition"))
+        && (text().contains("TYPE_CHECKING")
+            || FIXED_CONDITIONS.iter().any(|fixed| text().match_indices(fixed).any(starts_a_name)))
+}
+
+fn is_enumerated_member(statement: Step<'_, '_>, file: &Syntax) -> bool {
+    let class = statement.up().and_then(|body| body.parent());
+    class.is_some_and(|class| file.field(class, "superclasses").contains("Enum")) && is_enumerated(statement.node, file)
 }
 
 fn last_word(name: &str) -> &str {

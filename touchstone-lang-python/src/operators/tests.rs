@@ -57,3 +57,19 @@ fn no_rewrite_is_equal_by_construction() {
         assert!(found.contains(&"> -> <=".to_owned()) && !found.contains(&"> -> >=".to_owned()), "{body}: {found:?}");
     }
 }
+
+#[test]
+fn what_a_test_could_only_repeat_is_left_alone() {
+    let cases: [(&str, &str, usize); 7] = [
+        ("for b in a:\n  if b:\n    found = True\n    break", "break", 0),
+        ("for b in a:\n  if b:\n    found = True\n    break\nelse: g()", "break", 1),
+        ("class A(Enum):\n  B = 7\n  C = 8\n  D = 9", "9", 0),
+        ("b = 7\nc = 8\nd = 9", "9", 1),
+        (&format!("x = {{{}}}", "'k': 'v',".repeat(12)), "'k'", 0),
+        ("x = sys.version_info < y", "<", 0),
+        ("if photos.name == b.__name__ == c: g()", "==", 2),
+    ];
+    for (code, start, count) in cases {
+        assert_eq!(mutants(code).iter().filter(|mutant| mutant.starts_with(start)).count(), count, "{code}");
+    }
+}
