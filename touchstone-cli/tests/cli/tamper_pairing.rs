@@ -77,3 +77,23 @@ fn a_finding_is_on_the_line_that_weakens() {
     let found = repo.run("check --base main --gate tamper").rows("findings", "kind line");
     assert_eq!(found, ["skip_added 3", "assertion_weakened 4"]);
 }
+
+#[test]
+fn a_long_case_is_shown_and_waived_by_the_part_that_changes() {
+    let input = "word ".repeat(50);
+    let table = |expected: &str| {
+        format!(
+            "@pytest.mark.parametrize('a,b', [(\n'one',\n'two',\n'{input}',\n'{expected}',\n)])\n\
+             def test_f(a, b):\n    assert f(a) == b\n"
+        )
+    };
+    let repo = Repo::new(&[("test_a.py", &table("first"))]);
+    let ids = ["second", "third"].map(|expected| {
+        repo.commit(&[("test_a.py", &table(expected))]);
+        let report = repo.run("check --base main --gate tamper");
+        let detail = report.rows("findings", "detail").concat();
+        assert!(detail.contains("'first'") && detail.contains(expected) && detail.len() < 200, "{detail}");
+        report.rows("findings", "id")
+    });
+    assert_ne!(ids[0], ids[1]);
+}

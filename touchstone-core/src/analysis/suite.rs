@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use crate::language::{Claim, Mark, Node, Strength, Syntax, TestSyntax, TestUnit, line_of, walk};
+use crate::model::spaced;
 
 pub type Words = BTreeSet<String>;
 
@@ -231,17 +232,7 @@ impl Reader<'_> {
         Demand {
             form,
             line: line_of(node),
-            text: self
-                .file
-                .text(node)
-                .lines()
-                .take(4)
-                .map(str::trim)
-                .collect::<Vec<_>>()
-                .join(" ")
-                .chars()
-                .take(160)
-                .collect(),
+            text: spaced(self.file.text(node)),
             words: names.into_iter().chain(literals.iter().cloned()).collect(),
             literals: literals.into_iter().collect(),
             values: parts.iter().flat_map(|part| self.values(*part)).collect(),

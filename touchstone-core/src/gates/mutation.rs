@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::language::Mutant;
-use crate::model::{counted, spelled};
+use crate::model::{clipped, counted, spaced, spelled};
 use crate::{Finding, FindingKind, MutantResult, MutantStatus, Operator};
 
 /// `detail` is the tests that ran a survivor, why an uncovered file is not built, or the runner's error.
@@ -49,10 +49,7 @@ fn plain(mutant: &Mutant) -> &str {
 }
 
 pub fn describe(mutant: &Mutant) -> String {
-    let brief = |text: &str| {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if text.chars().count() > 48 { text.chars().take(47).chain(['…']).collect() } else { text }
-    };
+    let brief = |text: &str| clipped(&spaced(text), 48);
     let original = brief(&String::from_utf8_lossy(&mutant.source[mutant.edit.range.clone()]));
     match plain(mutant) {
         "" => format!("`{original}` is removed"),

@@ -110,6 +110,7 @@ mod tests {
             scored(&Vec::from_iter((0..ROWS.len()).map(|at| changes.iter().find(|c| c.0 == at).map_or(1, |c| c.1))))
         };
         assert_eq!(with(&[]), (100.0, Confidence::High));
+        assert_eq!(scored(&[0; ROWS.len()]), (100.0, Confidence::High));
         assert_eq!(with(&[(8, 4)]), (95.4, Confidence::Medium));
         assert_eq!(with(&[(4, 2), (6, 2)]), (90.9, Confidence::Medium));
         assert_eq!(with(&[(0, 2)]), (90.9, Confidence::High));

@@ -54,7 +54,7 @@ impl PrivateCopy {
                 prune(&copies);
             }
             // The two spare levels leave room for links to what the build expects above the root.
-            let name = git.main_checkout().map_or(git.root.clone(), |main| main.root);
+            let name = git.main_or_self().root;
             // A colon would split the copy's path in PYTHONPATH and its like.
             let name = name.file_name().unwrap_or("tree".as_ref()).to_string_lossy().replace(':', "_");
             let root = slot.join("a/b").join(name);

@@ -148,6 +148,10 @@ impl Git {
         self.common_dir.ends_with(".git").then(|| Self::at(root, &self.common_dir, &self.common_dir))
     }
 
+    pub fn main_or_self(&self) -> Self {
+        self.main_checkout().unwrap_or_else(|| self.clone())
+    }
+
     /// This worktree, then the main one if that is another.
     pub fn checkouts(&self) -> Vec<Self> {
         [self.clone()].into_iter().chain(self.main_checkout()).collect()

@@ -4,7 +4,7 @@ use super::workshop::{Workshop, not_run};
 use crate::host::database::Keeper;
 use crate::host::records::Records;
 use crate::host::replace_file;
-use crate::model::short_id;
+use crate::model::{short_id, spaced};
 use crate::policy::battery::{Migration, Screenshot};
 use crate::policy::marker::covers;
 use crate::process::abridged;
@@ -55,7 +55,6 @@ fn screenshot(
     let image = std::fs::read(&taken).ok().filter(|image| ended.status.success() && image.starts_with(b"\x89PNG"));
     let kept = Records::of(&scope.git).path(&scope.tree.fingerprint[..12], "png");
     replace_file(&kept, &image.ok_or_else(|| not_run(&ui.command, "took no screenshot", &ended))?)?;
-    let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let page = spaced(&ended.text());
     for text in expected.iter().filter(|text| !page.contains(&spaced(text))) {
         let finding = Finding::new(FindingKind::RealWorld, "", "ui", text);

@@ -144,7 +144,7 @@ pub fn working_policy(git: &Git, languages: &Languages) -> Result<Policy> {
 
 /// The staged marker is preferred, so that an unstaged edit cannot loosen it.
 fn marker_of_main_checkout(git: &Git, file: &str) -> Result<Option<String>> {
-    let main = git.main_checkout().unwrap_or(git.clone());
+    let main = git.main_or_self();
     match main.ask(&["cat-file", "blob", &format!(":0:{file}")])? {
         Some(staged) => text_of(file, staged.as_bytes()).map(Some),
         None => working_text(&main, file),

@@ -131,13 +131,7 @@ fn security_pattern(shop: &mut Workshop<'_>) -> Taken {
     for tool in tools(shop, ToolJob::Security)? {
         shop.hold(&subject.scope.tree)?;
         for pattern in shop.diagnostics(&tool)? {
-            let lines = subject
-                .diff()?
-                .iter()
-                .find(|file| file.path == pattern.path)
-                .map(|file| subject.added_lines(file))
-                .transpose()?;
-            let is_added = lines.is_some_and(|lines| lines.iter().any(|(line, _)| *line == pattern.line));
+            let is_added = subject.is_added(&pattern.path, pattern.line)?;
             found.extend(is_added.then(|| format!("{}:{}: {}", pattern.path, pattern.line, pattern.message)));
         }
     }

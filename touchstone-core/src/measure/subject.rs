@@ -105,6 +105,11 @@ impl<'a> Subject<'a> {
         Ok(diff::added_lines(&old, &self.scope.tree.source(&file.path)?))
     }
 
+    pub fn is_added(&self, path: &str, line: u32) -> Result<bool> {
+        let Some(file) = self.diff()?.iter().find(|file| file.path == path) else { return Ok(false) };
+        Ok(self.added_lines(file)?.iter().any(|(added, _)| *added == line))
+    }
+
     /// An opted-in repository must not look gated while its source changes unmeasured.
     pub fn refuse_unsupported(&self) -> Result<()> {
         let unsupported = self.not_measured.iter().filter(|file| file.reason == SkipReason::UnsupportedLanguage);

@@ -32,11 +32,7 @@ pub fn measure(shop: &mut Workshop<'_>) -> Result<GateReport> {
     let mut kept = 0;
     for (checker, errors) in checkers.iter().zip(results).filter(|(_, errors)| !errors.is_empty()) {
         let (count, before) = (errors.len(), on_the_base(shop, checker)?);
-        let is_added = |error: &Diagnostic| {
-            let file = subject.diff().ok().and_then(|files| files.iter().find(|file| file.path == error.path));
-            file.and_then(|file| subject.added_lines(file).ok())
-                .is_some_and(|lines| lines.iter().any(|(line, _)| *line == error.line))
-        };
+        let is_added = |error: &Diagnostic| subject.is_added(&error.path, error.line).unwrap_or(false);
         let added = new_errors(errors, &before, is_added);
         kept += count - added.len();
         for error in added {

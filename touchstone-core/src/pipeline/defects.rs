@@ -160,15 +160,8 @@ impl<'a> Bench<'a> {
         if !trial.reproduced {
             return note(&format!("not reproduced: {}", trial.output.lines().next().unwrap_or_default()));
         }
-        let lines = subject
-            .diff()?
-            .iter()
-            .find(|file| file.path == report.path)
-            .map(|file| subject.added_lines(file))
-            .transpose()?;
-        let is_in_new_lines = lines.is_some_and(|lines| lines.iter().any(|(line, _)| *line == report.line));
         if !run.progress.reviewed.is_empty()
-            && !is_in_new_lines
+            && !subject.is_added(&report.path, report.line)?
             && self.run(&subject.scope.bases[0], &report.reproducer)?.reproduced
         {
             return note("reproduced, but not caused by the commits under review");

@@ -11,6 +11,7 @@ use super::answers::{ChangeType, ReportedDefect, Triage, Worklist};
 use super::ticket::Ticket;
 use crate::host::git::Git;
 use crate::host::{lock_file, replace_file};
+use crate::model::spaced;
 use crate::{Confidence, Error, Grade, Plan, RecordedGate, Result, Signal};
 
 pub const FOLDER: &str = ".claude/touchstone-runs";
@@ -158,7 +159,6 @@ impl Run {
 
     /// Whether these are the ticket's own words, however its lines are wrapped.
     pub fn is_quoted(&self, words: &str) -> bool {
-        let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         !words.trim().is_empty() && spaced(&self.ticket_text()).contains(&spaced(words))
     }
 
@@ -202,7 +202,7 @@ pub fn load(path: &Path) -> Result<Run> {
 }
 
 pub fn load_all(git: &Git) -> Vec<Result<Run>> {
-    let root = git.main_checkout().map_or(git.root.clone(), |main| main.root);
+    let root = git.main_or_self().root;
     let paths: BTreeSet<PathBuf> =
         std::fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.iter().filter(|path| path.extension() == Some("json".as_ref())).map(|path| load(path)).collect()

@@ -61,7 +61,7 @@ impl Touchstone {
         let remote = git
             .remote()?
             .ok_or_else(|| Error::setup("the repository has no remote", "Add the one that the pull request is for."))?;
-        let root = git.main_checkout().map_or(git.root.clone(), |main| main.root);
+        let root = git.main_or_self().root;
         let (file, worktree) =
             (record::path_of(&root, &ticket.marker), root.join(".claude/worktrees").join(&ticket.marker));
         let earlier = file.exists().then(|| record::load(&file)).transpose()?;

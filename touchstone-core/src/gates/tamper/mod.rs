@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use self::demands::{Loss, Pool, likeness};
 use crate::analysis::suite::{Form, Unit, Words};
+use crate::model::clipped;
 use crate::model::counted;
 use crate::{Finding, FindingKind};
 
@@ -171,8 +172,10 @@ impl<'a> Comparison<'a> {
                 "A changed expectation has to fail on the base's source and pass now. Otherwise put it back, and add a case.",
             ),
         };
-        let diff = format!("-{}{}", loss.old.text, loss.new.map_or(String::new(), |new| format!("\n+{}", new.text)));
-        let finding = Finding::new(kind, &unit.path, &unit.symbol, &diff).saying(message, next).showing(diff);
+        let (before, after) = (&loss.old.text, loss.new.map_or("", |new| &new.text));
+        let finding = Finding::new(kind, &unit.path, &unit.symbol, &format!("{before}\n{after}"))
+            .saying(message, next)
+            .showing(diff(before, after));
         let holds_it = |index: &usize| self.new[*index].is_test && reached(self.new, [*index]).contains(&twin);
         let mut words = loss.old.words.clone();
         words.extend(old.words.difference(&unit.words).filter(|_| loss.new.is_none()).cloned());
@@ -235,4 +238,13 @@ pub fn narrowed(path: &str, exclusion: &str) -> Finding {
 pub fn marked_generated(path: &str) -> Finding {
     Finding::new(FindingKind::MarkedGenerated, path, "", "")
         .saying("this file was written by hand, and now says that it is generated", "Remove that header.")
+}
+
+/// A long case is shown from a little before the place where it changes.
+fn diff(before: &str, after: &str) -> String {
+    let shared = before.chars().zip(after.chars()).take_while(|(one, other)| one == other).count();
+    let (skipped, ellipsis) = if shared > 120 { (shared - 60, "…") } else { (0, "") };
+    let shown = |text: &str| clipped(&String::from_iter(text.chars().skip(skipped)), 160);
+    let added = if after.is_empty() { String::new() } else { format!("\n+{ellipsis}{}", shown(after)) };
+    format!("-{ellipsis}{}{added}", shown(before))
 }
