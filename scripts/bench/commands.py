@@ -10,7 +10,7 @@ from .projects import ROOT, TOUCHSTONE, WORK, Project, checkout, median, unseen
 from .speed import with_body
 
 # The project, and the file and the function to change.
-PROJECTS = {"uuid": ("uuid.go", "Validate"), "tools": ("internal/diff/lcs/common.go", "overlap")}
+PROJECTS = {"uuid": ("uuid.go", "Validate"), "tools": ("benchmark/parse/parse.go", "ParseLine")}
 REPORT = WORK / "report.json"
 # Each command's words, and the same request to a library. `check` comes first, and the rest find its records.
 COMMANDS: list[tuple[str, dict[str, Any] | None]] = [
