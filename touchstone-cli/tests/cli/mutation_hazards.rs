@@ -161,6 +161,16 @@ fn a_flaky_test_gives_no_kill() {
 }
 
 #[test]
+fn a_test_that_is_flaky_only_when_alone_gives_no_kill() {
+    let tests = "var warm bool\nfunc TestWarm(t *testing.T) { warm = true; time.Sleep(80 * time.Millisecond); if !Yes() { t.Fail() } }\n\
+                 func TestCold(t *testing.T) { sum := Add(1, 1); if warm { return }\n\
+                 if sum != 2 || os.Mkdir(os.Getenv(\"SCRATCH\") + \"/passed-once\", 0o700) != nil { t.Fail() } }";
+    branch(&format!("{}\nfunc Yes() bool {{ return true }}", ADD.1), tests)
+        .run("mutate --base main --jobs 1")
+        .finds(1, &["survived Add"; 2]);
+}
+
+#[test]
 fn tests_that_collide_give_no_kill() {
     for folder in ["os.Getenv(\"SCRATCH\")", "\".\""] {
         let tests = format!(

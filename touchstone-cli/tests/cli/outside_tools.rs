@@ -42,6 +42,13 @@ fn mypy_finds_the_error_that_a_change_causes_in_an_untouched_file() {
 }
 
 #[test]
+fn a_library_without_stubs_is_a_new_error_only_at_its_first_import() {
+    let repo = Repo::new(&[("mypy.ini", "[mypy]\n"), ("a.py", "import requests\n")]);
+    gate(repo.commit(&[("b.py", "import requests\n")]), "types").finds(0, &[]);
+    gate(repo.commit(&[("c.py", "import yaml\n")]), "types").finds(1, &["type_error mypy"]);
+}
+
+#[test]
 fn a_configured_checker_serves_an_exempt_language() {
     let with = |command: &str| {
         Repo::new(&[

@@ -34,6 +34,8 @@ pub struct Tool {
     pub found: Option<i32>,
     /// Words with which it gives up, although it then exits as if it had found something.
     pub gives_up: &'static [&'static str],
+    /// Words that mark a complaint about a library, which is made again of each file that imports it.
+    pub of_a_library: &'static [&'static str],
     /// What each line of an API report holds.
     pub sign: &'static str,
 }

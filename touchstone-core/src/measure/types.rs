@@ -33,7 +33,11 @@ pub fn measure(shop: &mut Workshop<'_>) -> Result<GateReport> {
     for (checker, errors) in checkers.iter().zip(results).filter(|(_, errors)| !errors.is_empty()) {
         let (count, before) = (errors.len(), on_the_base(shop, checker)?);
         let is_added = |error: &Diagnostic| subject.is_added(&error.path, error.line).unwrap_or(false);
-        let added = new_errors(errors, &before, is_added);
+        let mut added = new_errors(errors, &before, is_added);
+        added.retain(|error| {
+            !checker.of_a_library.iter().any(|mark| error.message.contains(mark))
+                || before.iter().all(|old| old.message != error.message)
+        });
         kept += count - added.len();
         for error in added {
             findings.push(finding(&checker.name, &error, &scope.tree.source(&error.path)?));

@@ -107,5 +107,6 @@ fn mypy(site: &Site<'_>, folder: &str, settings: &str) -> Result<Tool> {
         .join(site.checkouts[site.checkouts.len() - 1].join(folder).to_string_lossy().replace('/', "_"));
     let tool = Tool::new(folder, "mypy --no-pretty --no-color-output --no-error-summary", 1)
         .with([format!("--cache-dir={}", cache.display())]);
+    let tool = Tool { of_a_library: &["[import-untyped]"], ..tool };
     Ok(tool.with((!names_targets).then_some(if has_src && is_project { "src" } else { "." })))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,8 @@ use crate::process::{Limit, abridged};
 const REPEATED_KILLS: u32 = 2;
 /// How often a selection is run unmutated after it both failed and passed with one mutant.
 const SUSPICIOUS_CONTROLS: usize = 5;
+/// How often, and for how long, the selection of a test's first kill is run unmutated.
+const FIRST_CONTROLS: (usize, Duration) = (10, Duration::from_millis(40));
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Verdict {
@@ -54,13 +56,19 @@ pub struct Judge<'a> {
     bystanders: HashMap<&'a str, Bystanders<'a>>,
     /// By suite and by test, less its parameters.
     kills: Mutex<HashMap<(String, String), u32>>,
+    shaky: Mutex<HashMap<(String, String), bool>>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(harness: &'a dyn Harness, baselines: &'a BTreeMap<String, Baseline>, roots: Roots<'a>) -> Self {
         let bystanders =
             baselines.iter().map(|(suite, baseline)| (suite.as_str(), Bystanders::new(baseline))).collect();
-        Self { trials: Trials::new(harness, baselines, roots), bystanders, kills: Mutex::default() }
+        Self {
+            trials: Trials::new(harness, baselines, roots),
+            bystanders,
+            kills: Mutex::default(),
+            shaky: Mutex::default(),
+        }
     }
 
     /// `suites` are those that might notice the mutant, the nearest first.
@@ -182,10 +190,33 @@ impl<'a> Judge<'a> {
             _ => {}
         }
         let killer = Killer { suite: suite.to_owned(), test: outcome.failed().next().map(|test| test.name.clone()) };
+        if chosen.is_some() && self.is_shaky_apart(&killer, tests, limit, worker)? {
+            return Ok(Attempt::Void);
+        }
         if !self.is_repeatable(&killer, tests, || run(limit), worker)? {
             return Ok(Attempt::Passed(None));
         }
         Ok(Attempt::Settled(Verdict { killer: Some(killer), ..Verdict::of(MutantStatus::Killed) }))
+    }
+
+    /// A test may be steady in its suite and flaky without the tests before it. Then it kills only in the whole suite.
+    fn is_shaky_apart(
+        &self,
+        killer: &Killer,
+        tests: Selection<'_>,
+        limit: Duration,
+        worker: &Worker,
+    ) -> Result<bool, Stop> {
+        let key = function_of(killer);
+        if let Some(&is_shaky) = locked(&self.shaky).get(&key) {
+            return Ok(is_shaky);
+        }
+        let (started, mut is_shaky) = (Instant::now(), false);
+        for _ in (0..FIRST_CONTROLS.0).take_while(|_| started.elapsed() < FIRST_CONTROLS.1) {
+            is_shaky =
+                is_shaky || !self.trials.run(&killer.suite, Switch::Off, tests, limit, false, worker)?.is_green();
+        }
+        Ok(*locked(&self.shaky).entry(key).and_modify(|known| *known |= is_shaky).or_insert(is_shaky))
     }
 
     fn is_repeatable(
@@ -195,8 +226,7 @@ impl<'a> Judge<'a> {
         again: impl Fn() -> crate::Result<Outcome>,
         worker: &Worker,
     ) -> Result<bool, Stop> {
-        let function = killer.test.as_deref().unwrap_or_default().split(['[', ' ', '#']).next().unwrap_or_default();
-        let key = (killer.suite.clone(), function.to_owned());
+        let key = function_of(killer);
         let is_trusted = locked(&self.kills).get(&key).is_some_and(|&kills| kills >= REPEATED_KILLS);
         if !is_trusted && again()?.is_green() {
             for _ in 0..SUSPICIOUS_CONTROLS {
@@ -230,6 +260,12 @@ impl<'a> Judge<'a> {
             |tests| Ok(!self.trials.run(suite, Switch::Crash(mutant), tests, limit, false, worker)?.is_green());
         Ok(noticed(first.as_deref())? || noticed(None)?)
     }
+}
+
+/// The suite and the test, without its case.
+fn function_of(killer: &Killer) -> (String, String) {
+    let function = killer.test.as_deref().unwrap_or_default().split(['[', ' ', '#']).next().unwrap_or_default();
+    (killer.suite.clone(), function.to_owned())
 }
 
 /// A run stops at its first failure, so its control can stop there too, and then serves many more mutants.
