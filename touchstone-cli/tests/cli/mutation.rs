@@ -51,6 +51,17 @@ fn every_construct_is_woven_and_judged_as_the_slow_way_judges_it() {
 }
 
 #[test]
+fn errors_far_along_a_line_cost_no_further_build() {
+    let repo = counting_builds();
+    let sum = ["aRatherLongName"; 20].join(" + ");
+    let code = format!("func Echo(aRatherLongName string) string {{ return {sum} }}");
+    let test = "func TestEcho(t *testing.T) { if len(Echo(\"a\")) != 20 { t.Fail() } }";
+    let run = repo.commit(&[("a.go", &code), ("a_test.go", test)]).run("mutate --base main").exits(0);
+    assert_eq!(run.rows("mutants", "status").iter().filter(|status| *status == "unviable").count(), 19);
+    assert_eq!(repo.read("../builds"), "-c\n-c\n");
+}
+
+#[test]
 fn a_replacement_alone_is_the_whole_mutant() {
     let repo = Repo::new(&[]);
     let code = "func Load(name string) (int, error) {\n\tdata, err := os.ReadFile(name)\n\tsize := len(data)\n\tif size > 9 {\n\t\tfmt.Print(size)\n\t}\n\treturn size, err\n}";

@@ -14,6 +14,7 @@ const limit = 3
 var (
 	weights      = map[string]int{"a": 2}
 	scale   int8 = 4
+	steps        = [...]int{1 /* first */, 10}
 	doubled      = weights["a"] * 2
 	isOdd        = func(n int) bool { return n%2 == 1 }
 )

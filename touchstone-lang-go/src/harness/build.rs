@@ -175,15 +175,15 @@ impl<'p> Woven<'p> {
     }
 }
 
-/// Reads the `[path:line:column]` that `-L` adds to a position.
+/// Reads the `[path:line:column]` that `-L` adds to a position. A column past the compiler's last is left out.
 fn physical_offset(after_line: &str, text: &[u8]) -> Option<usize> {
+    const LAST_COLUMN: usize = 255;
     let position = after_line.split_once("]: ").filter(|(position, _)| position.contains('['))?.0;
     let mut numbers = position.rsplit(':').map(|number| number.parse::<usize>().ok());
     let (last, before) = (numbers.next()??, numbers.next()?);
-    let line_start = |line: usize| {
-        [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1)).nth(line.checked_sub(1)?)
-    };
-    Some(line_start(before?)? + last - 1)
+    let (line, column) = before.map_or((last, LAST_COLUMN), |line| (line, last));
+    let mut line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1));
+    Some(line_starts.nth(line.checked_sub(1)?)? + column - 1)
 }
 
 fn batches<'p>(project: &GoProject<'_>, suites: &'p BTreeSet<String>) -> Vec<Batch<'p>> {

@@ -76,7 +76,12 @@ pub fn written_type(spec: Node<'_>, file: &Syntax) -> Option<String> {
     let ([_], [value]) = (&fields(spec, "name")[..], &items(spec, "value")[..]) else { return None };
     let of_literal = |literal: Node<'_>| {
         let written = literal.child_by_field_name("type").filter(|_| literal.kind() == "composite_literal")?;
-        (written.kind() != "implicit_length_array_type").then(|| file.text(written).to_owned())
+        if written.kind() != "implicit_length_array_type" {
+            return Some(file.text(written).to_owned());
+        }
+        let elements = children(literal.child_by_field_name("body")?);
+        let is_listed = elements.iter().all(|element| element.kind() != "keyed_element");
+        is_listed.then(|| format!("[{}]{}", elements.len(), file.field(written, "element")))
     };
     match value.kind() {
         _ if spec.child_by_field_name("type").is_some() => Some(file.field(spec, "type").to_owned()),

@@ -138,13 +138,14 @@ impl Weaver<'_> {
             let probe = if index == 0 { format!("{PROBE}.At({unit_site}); ") } else { String::new() };
             let (before, after) = match (unit.shape, function) {
                 (Shape::Boolean, _) => (format!("{is_on} && ("), ") || "),
-                (Shape::Value, _) => (format!("if {is_on} {{ return func() {value_type} {{ return "), " }() }; "),
+                (Shape::Value, _) => (format!("if {is_on} {{ return func() {value_type} {{ return ("), ") }() }; "),
                 (_, Some(function)) if function.child_by_field_name("result").is_none() => {
                     (format!("if {probe}{is_on} {{ {again}"), "; return } else ")
                 }
                 _ => (format!("if {probe}{is_on} {{ {again}"), " } else "),
             };
-            open.push(&before);
+            // The compiler counts columns only up to 255, so an error is told apart by a line of its own.
+            open.push(&(before + "\n"));
             open.append(self.copy(unit, holder, mutant, edit, site));
             open.push(after);
         }
@@ -152,12 +153,12 @@ impl Weaver<'_> {
             || members.iter().map(|member| format!("{PROBE}.Active != {} && ", number(member.0))).collect::<String>();
         let (before, after) = match unit.shape {
             Shape::Boolean => (all_off() + "(", "))"),
-            Shape::Value => ("return ".to_owned(), " }()"),
+            Shape::Value => ("return (".to_owned(), ") }()"),
             // A function's own statements stay in its scope, after copies that never fall through to them.
             _ if function.is_some() => ("{}; ".to_owned(), ""),
             _ => (format!("{{ {again}"), " }"),
         };
-        open.push(&(before + &line_directive(unit.node)));
+        open.push(&(before + "\n" + &line_directive(unit.node)));
         self.pieces.push((range.start, Turn::Open(Reverse(range.len()), unit.shape), open));
         self.pieces.push((range.end, Turn::Close(range.len(), Reverse(unit.shape)), after.into()));
         for (start, site) in sites {
