@@ -1,5 +1,6 @@
 //! What the languages' mutation operators have in common.
 
+use super::text::is_among;
 use super::{Language, Node, Step, Syntax, children, walk};
 use crate::Operator;
 
@@ -42,6 +43,7 @@ const SWAPS: [(&str, Operator, &str); 35] = [
 ];
 const LOG_VERBS: &str =
     "print debug info notice warn error exception critical alert emergency fatal panic trace log msg send";
+const QUANTITIES: &str = "min max minimum maximum limit size len length count retries attempts width depth timeout";
 const LOGGERS: [&str; 9] = ["log", "slog", "klog", "glog", "logrus", "zap", "zerolog", "logging", "sugar"];
 
 /// What a binary operator can become, given its right operand. `x * 1` and `x + 0` have nothing to become.
@@ -125,22 +127,38 @@ pub fn compares_length_with_zero(sides: [&str; 2], length_calls: &[&str]) -> boo
     (is_length(sides[0]) && sides[1] == "0") || (sides[0] == "0" && is_length(sides[1]))
 }
 
-/// Whether a key and its value are a row of a long table of texts, which a test could only repeat.
-pub fn is_in_glossary(entry: Step<'_, '_>, file: &Syntax) -> bool {
+/// Whether a key and its value are data that a test could only repeat: a row of a long table of texts, or of a table
+/// inside another that stands outside any function, such as a schema or a form.
+pub fn is_in_glossary(entry: Step<'_, '_>, functions: &[&str], file: &Syntax) -> bool {
     const FEWEST_ROWS: usize = 12;
     let has_text = children(entry.node).pop().is_some_and(|value| file.text(value).starts_with(['"', '\'', '`']));
-    has_text && entry.parent().is_some_and(|table| table.named_child_count() >= FEWEST_ROWS)
+    let is_nested = entry.outward().filter(|outer| outer.kind == entry.parent_kind()).count() > 1;
+    (has_text && entry.parent().is_some_and(|table| table.named_child_count() >= FEWEST_ROWS))
+        || (is_nested && entry.outward().all(|outer| !functions.contains(&outer.kind)))
 }
 
-/// Whether a constant is one of three neighbours that count up by one. The values of an enumeration are arbitrary.
+/// Whether a constant is one of three neighbours that count up by one, and is not named as a quantity. The values of an
+/// enumeration are arbitrary.
 pub fn is_enumerated(constant: Node<'_>, file: &Syntax) -> bool {
-    let value = |node: Node<'_>| file.text(node).rsplit_once('=')?.1.trim_matches([' ', ';']).parse::<i64>().ok();
+    let value = |node: Node<'_>| {
+        let (name, value) = file.text(node).rsplit_once('=')?;
+        value.trim_matches([' ', ';']).parse::<i64>().ok().filter(|_| !names_a_quantity(name))
+    };
     let Some(own) = value(constant) else { return false };
     let run = |next: for<'t> fn(&Node<'t>) -> Option<Node<'t>>, stride: i64| {
         let neighbours = std::iter::successors(next(&constant), next).filter(|node| !node.is_extra());
         neighbours.zip([stride, 2 * stride]).take_while(|(node, gap)| value(*node) == own.checked_add(*gap)).count()
     };
     run(|node| node.prev_named_sibling(), -1) + run(|node| node.next_named_sibling(), 1) >= 2
+}
+
+fn names_a_quantity(name: &str) -> bool {
+    let is_one_word = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    };
+    name.as_bytes()
+        .chunk_by(is_one_word)
+        .any(|word| is_among(&String::from_utf8_lossy(word).to_lowercase(), QUANTITIES))
 }
 
 /// Whether a loop's whole body is `if … { found = true; break }`. Going on would only set the same flag again.

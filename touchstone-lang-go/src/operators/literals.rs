@@ -4,7 +4,7 @@ use touchstone_core::Operator;
 use touchstone_core::language::operators::{is_in_glossary, other_number, other_string};
 use touchstone_core::language::{Edit, Step, Syntax};
 
-use crate::syntax::nodes::{is_comparison, operator};
+use crate::syntax::nodes::{FUNCTIONS, is_comparison, operator};
 
 const COMPARING_CALLS: [&str; 4] = ["strings.HasPrefix", "strings.HasSuffix", "strings.Contains", "strings.EqualFold"];
 
@@ -31,7 +31,9 @@ fn steers(step: Step<'_, '_>, file: &Syntax) -> bool {
     match parent.kind {
         "binary_expression" => is_comparison(operator(parent.node)),
         "index_expression" => step.is_field("index"),
-        "literal_element" => parent.is_field("key") && !parent.up().is_some_and(|entry| is_in_glossary(entry, file)),
+        "literal_element" => {
+            parent.is_field("key") && !parent.up().is_some_and(|entry| is_in_glossary(entry, &FUNCTIONS, file))
+        }
         "expression_list" => matches!(parent.parent_kind(), "return_statement" | "expression_case"),
         "argument_list" => parent.parent().is_some_and(|call| COMPARING_CALLS.contains(&file.field(call, "function"))),
         _ => false,

@@ -91,11 +91,13 @@ fn no_rewrite_is_equal_by_construction() {
 
 #[test]
 fn what_a_test_could_only_repeat_is_left_alone() {
-    let cases: [(&str, &str, usize); 8] = [
+    let cases: [(&str, &str, usize); 10] = [
         ("for range a { if b { found = true; break } }", "break", 0),
         ("for range a { n++; if b { found = true; break } }", "break", 1),
         ("for range a { if b { found = c; break } }", "break", 1),
         ("const (\nA = 7\nB = 8\nC = 9\n)", "7", 0),
+        ("const (\nMinTries = 7\nB = 8\nMAX_TRIES = 9\n)", "8", 1),
+        ("const (\nAdmin = 7\nACCOUNT = 8\nC = 9\n)", "8", 0),
         ("const (\nA = 7\nB = 8\nC = 20\n)", "7", 1),
         (&format!("x := T{{{}}}", "\"k\": \"v\",".repeat(12)), "\"k\"", 0),
         (&format!("x := T{{{}}}", "\"k\": \"v\",".repeat(11)), "\"k\"", 11),

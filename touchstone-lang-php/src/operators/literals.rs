@@ -4,7 +4,7 @@ use touchstone_core::Operator;
 use touchstone_core::language::operators::{is_in_glossary, other_number, other_string};
 use touchstone_core::language::{Edit, Step, Syntax, children, operator};
 
-use crate::syntax::nodes::callee;
+use crate::syntax::nodes::{FUNCTIONS, callee};
 
 const COMPARING_CALLS: [&str; 6] =
     ["str_starts_with", "str_ends_with", "str_contains", "array_key_exists", "in_array", "strpos"];
@@ -35,7 +35,8 @@ fn steers(string: Step<'_, '_>, file: &Syntax) -> bool {
         | "match_default_expression"
         | "subscript_expression" => true,
         "array_element_initializer" => {
-            matches!(children(parent.node)[..], [key, _] if key == string.node) && !is_in_glossary(parent, file)
+            matches!(children(parent.node)[..], [key, _] if key == string.node)
+                && !is_in_glossary(parent, &FUNCTIONS, file)
         }
         "argument" => parent
             .ancestors

@@ -1,7 +1,7 @@
 //! Code whose mutants nobody should have to kill.
 
 use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
-use touchstone_core::language::{Node, Step, Syntax, children};
+use touchstone_core::language::{Node, Step, Syntax, children, walk};
 
 use crate::syntax::nodes::{callee, is_docstring, is_stub};
 
@@ -10,8 +10,8 @@ const HINT_CALLS: [&str; 8] =
     ["lru_cache", "sleep", "warn", "TypeVar", "ParamSpec", "NewType", "getLogger", "print_exc"];
 const HINT_ARGUMENTS: [&str; 8] =
     ["maxsize", "stacklevel", "slots", "help", "help_text", "description", "verbose_name", "timeout"];
-/// Conditions that no test on one interpreter can turn both ways.
-const FIXED_CONDITIONS: [&str; 4] = ["__name__ ==", "sys.version_info", "sys.platform", "os.name"];
+/// What no test on one interpreter can turn both ways.
+const FIXED_VALUES: [&str; 4] = ["TYPE_CHECKING", "sys.version_info", "sys.platform", "os.name"];
 
 pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
     let node = step.node;
@@ -39,12 +39,16 @@ pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
 }
 
 fn is_fixed_condition(step: Step<'_, '_>, file: &Syntax) -> bool {
-    let text = || file.text(step.node);
-    // Not `photos.name`, nor `kind.__name__`.
-    let starts_a_name = |(at, _)| !text()[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_');
-    (step.kind == "comparison_operator" || step.is_field("condition"))
-        && (text().contains("TYPE_CHECKING")
-            || FIXED_CONDITIONS.iter().any(|fixed| text().match_indices(fixed).any(starts_a_name)))
+    let mut is_fixed = false;
+    if step.kind == "comparison_operator" || step.is_field("condition") {
+        walk(step.node, |inner| {
+            let text = file.text(inner.node);
+            is_fixed |=
+                FIXED_VALUES.contains(&text) || (text == "__name__" && inner.parent_kind() == "comparison_operator");
+            inner.kind != "string"
+        });
+    }
+    is_fixed
 }
 
 fn is_enumerated_member(statement: Step<'_, '_>, file: &Syntax) -> bool {

@@ -44,7 +44,7 @@ fn steers(string: Step<'_, '_>, file: &Syntax) -> bool {
     match parent.kind {
         "comparison_operator" | "return_statement" | "case_pattern" => true,
         "subscript" => value.is_field("subscript") && !file.field(parent.node, "value").ends_with("Literal"),
-        "pair" => value.is_field("key") && !is_in_glossary(parent, file),
+        "pair" => value.is_field("key") && !is_in_glossary(parent, &["function_definition", "lambda"], file),
         "tuple" | "list" | "set" => parent.parent_kind() == "comparison_operator",
         "argument_list" => {
             let name = parent.parent().and_then(|call| callee(call, file)).unwrap_or_default();

@@ -50,6 +50,11 @@ fn nothing_is_mutated_that_nobody_should_test() {
 }
 
 #[test]
+fn the_inner_keys_of_a_nested_table_outside_any_function_are_data() {
+    assert_eq!(listing(&Python, &sample("FORM = {'age': {'least': 18}}\n")), ["'age' -> 'mutant'", "18 -> 19"]);
+}
+
+#[test]
 fn no_rewrite_is_equal_by_construction() {
     for body in ["x = len(a) > 0", "if b > a:\n    a = b", "x = a if a > b else b", "if a > b:\n    return a\nreturn b"]
     {
@@ -60,13 +65,15 @@ fn no_rewrite_is_equal_by_construction() {
 
 #[test]
 fn what_a_test_could_only_repeat_is_left_alone() {
-    let cases: [(&str, &str, usize); 7] = [
+    let cases: [(&str, &str, usize); 9] = [
         ("for b in a:\n  if b:\n    found = True\n    break", "break", 0),
         ("for b in a:\n  if b:\n    found = True\n    break\nelse: g()", "break", 1),
         ("class A(Enum):\n  B = 7\n  C = 8\n  D = 9", "9", 0),
         ("b = 7\nc = 8\nd = 9", "9", 1),
         (&format!("x = {{{}}}", "'k': 'v',".repeat(12)), "'k'", 0),
         ("x = sys.version_info < y", "<", 0),
+        ("x = a == 'TYPE_CHECKING'", "==", 1),
+        ("x = {'a': {'k': 'v'}}", "'k'", 1),
         ("if photos.name == b.__name__ == c: g()", "==", 2),
     ];
     for (code, start, count) in cases {
