@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from .loops import tenfold
-from .projects import Project, checkout, median, row, unseen
-from .speed import with_body
+from .projects import Project, checkout, median, row
+from .speed import with_a_statement
 
 COMMITS = 6000
 CHANGED = ["django/utils/text.py", "django/db/models/query.py", "django/forms/fields.py", "django/utils/html.py"]
@@ -77,7 +77,7 @@ def whole(name: str, file: str, function: str) -> str:
     arguments = ["check", "--base=main", f"--gate={WITHOUT_OUTSIDERS}"]
 
     def change() -> None:
-        (project.path / file).write_text(with_body(source, file, function, lambda body: f"{unseen(file)}\n{body}"))
+        (project.path / file).write_text(with_a_statement(source, file, function))
         project.commit()
 
     def seconds(job: Callable[[], float]) -> float:

@@ -6,8 +6,8 @@ from functools import cache, partial
 from typing import Any
 
 from .front_ends import NODE_CALL, PYTHON_CALL, python
-from .projects import ROOT, TOUCHSTONE, WORK, Project, checkout, median, unseen
-from .speed import with_body
+from .projects import ROOT, TOUCHSTONE, WORK, Project, checkout, median
+from .speed import with_a_statement
 
 # The project, and the file and the function to change.
 PROJECTS = {"uuid": ("uuid.go", "Validate"), "tools": ("benchmark/parse/parse.go", "ParseLine")}
@@ -36,7 +36,7 @@ def changed(name: str) -> Project:
     project.commit()
     project.run("git", "switch", "--quiet", "--create", "change")
     source = (project.path / file).read_text()
-    (project.path / file).write_text(with_body(source, file, function, lambda body: f"{unseen(file)}\n{body}"))
+    (project.path / file).write_text(with_a_statement(source, file, function))
     project.commit()
     REPORT.write_text(project.attempt(TOUCHSTONE, "mutate", "--shard=1/1", "--format=json").stdout)
     return project

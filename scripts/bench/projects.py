@@ -136,6 +136,8 @@ class Project:
                 time.sleep(every)
             seconds = time.perf_counter() - started
             output.seek(0)
+            if process.returncode not in (0, 1):
+                raise RuntimeError(f"{command} measured nothing:\n{output.read()[-3000:]}")
             return Watch(output.read(), seconds, kilobytes / 1024, own / max(1, busy_ticks() - before))
 
 

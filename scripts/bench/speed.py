@@ -12,7 +12,7 @@ from typing import Any
 from . import baseline, peers
 from .projects import TOUCHSTONE, WORKERS, Project, checkout, row, unseen
 
-SLOW_SUITE = 2
+SLOW_SUITES = ("more-itertools", "chi")
 # The project, a file, three of its functions, and the ratios to reach for all of it and for those three (0: not run).
 MUTATIONS = [
     ("semver", "version.go", ["Compare", "comparePrerelease", "comparePrePart"], 25, 15),
@@ -21,8 +21,8 @@ MUTATIONS = [
     ("go-humanize", "bytes.go", ["humanateBytes", "ParseBytes", "Bytes"], 25, 15),
     ("humanize", "src/humanize/number.py", ["ordinal", "intcomma", "intword"], 4, 3),
     ("python-semver", "src/semver/version.py", ["compare", "next_version", "match"], 4, 3),
-    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, SLOW_SUITE),
-    ("chi", "middleware/content_charset.go", ["ContentCharset", "contentEncoding", "split"], 0, SLOW_SUITE),
+    ("more-itertools", "more_itertools/recipes.py", ["grouper", "partition", "iter_index"], 0, 2),
+    ("chi", "middleware/content_charset.go", ["ContentCharset", "contentEncoding", "split"], 0, 2),
     ("assert", "src/Assert.php", [], 5, 0),
     ("inflector", "lib/Doctrine/Inflector/Inflector.php", [], 5, 0),
     ("php-parser", "lib/PhpParser/BuilderHelpers.php", [], 5, 0),
@@ -56,12 +56,16 @@ def with_body(source: str, file: str, name: str, body: Callable[[str], str]) -> 
     )
 
 
+def with_a_statement(source: str, file: str, function: str) -> str:
+    return with_body(source, file, function, lambda body: f"{unseen(file)}\n{body}")
+
+
 def mutation(project: Project, file: str, functions: list[str], target: float) -> str:
-    is_go = file.endswith(".go")
+    is_go, is_slow = file.endswith(".go"), project.path.name in SLOW_SUITES
     scope = ["--base=main"] if functions else ["--all"] if is_go else ["--all", file]
     arguments = ["mutate", *scope, "--fresh", f"--jobs={WORKERS}"]
     # This warms the caches. A slow suite is spared a second run, so its figure includes filling them.
-    project.touchstone(*arguments, *["--list"] * (target == SLOW_SUITE))
+    project.touchstone(*arguments, *["--list"] * is_slow)
     with (project.path / file).open("a") as source:
         source.write(f"\n{unseen(file)}\n")
     project.commit()
@@ -69,7 +73,7 @@ def mutation(project: Project, file: str, functions: list[str], target: float) -
     project.run("rm", "-rf", ".git/touchstone")
     ours = project.watch(TOUCHSTONE, "--format=json", *arguments, every=0.01)
     mutants: list[Any] = json.loads(ours.output)["gates"][0]["mutants"]
-    tried = baseline.sample(mutants, 6 if file.endswith(".py") or target == SLOW_SUITE else 60)
+    tried = baseline.sample(mutants, 6 if file.endswith(".py") or is_slow else 60)
     trials = baseline.try_each(project, tried)
     baseline.require_agreement(trials)
     if file.endswith(".php"):
@@ -124,7 +128,7 @@ def commit_gates(name: str, file: str, function: str, target: float) -> str:
     source = (project.path / file).read_text()
 
     def stage_a_change() -> None:
-        (project.path / file).write_text(with_body(source, file, function, lambda body: f"{unseen(file)}\n{body}"))
+        (project.path / file).write_text(with_a_statement(source, file, function))
         project.run("git", "add", file)
 
     project.run(*project.cover)
