@@ -103,6 +103,8 @@ class Reporter:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.by_id = {item.nodeid: item for item in session.items}
+        # Kept, because freeing the list writes to every item, which makes a fork copy their pages.
+        self.collected = session.items
 
     def named(self, names: list[str], items: list[pytest.Item]) -> list[pytest.Item]:
         if all(name in self.by_id for name in names):

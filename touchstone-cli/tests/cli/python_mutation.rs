@@ -58,6 +58,12 @@ fn a_killer_that_never_runs_the_mutant_is_found() {
 }
 
 #[test]
+fn a_test_that_fails_only_when_the_mutant_misses_the_import_is_no_killer() {
+    let tests = "import pytest, time\ntime.sleep(0.2)\n@pytest.mark.parametrize('total', [add(2, 3)])\ndef test_same(total): assert total == add(2, 3)";
+    assert_eq!(statuses(&branch("", ADD.1, &format!("{tests}\n{IDLE}"))), ["survived"; 2]);
+}
+
+#[test]
 fn a_slow_test_that_cannot_notice_is_not_run_for_each_survivor() {
     let slow = "import os, tempfile, time\ndef test_slow(): time.sleep(0.3); tempfile.mkdtemp(prefix='slow', dir=os.environ['SCRATCH'])";
     let repo = branch("", "def add(a, b):\n    return a + b + a + b\n", &format!("def test_add(): add(1, 1)\n{slow}"));

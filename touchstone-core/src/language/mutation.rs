@@ -66,6 +66,12 @@ pub trait Harness: Sync {
     /// Stops at the first failure.
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome>;
 
+    /// Runs tests with a mutant switched on only after they have loaded, if the harness can. That gives no verdict on one
+    /// that also runs while they load, but it finds a likely killer without loading them again.
+    fn rehearse(&self, _trial: &Trial<'_>) -> Result<Option<Outcome>> {
+        Ok(None)
+    }
+
     /// Whether all workers can run in the copy that the harness was built in. Otherwise each gets one of its own.
     fn shares_a_copy(&self) -> bool {
         false

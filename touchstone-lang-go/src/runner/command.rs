@@ -144,7 +144,8 @@ impl<'a> GoCommand<'a> {
         // An empty variable would leave what `go env -w` stored in force.
         self.goflags = (!dropped.is_empty()).then(|| format!("{} -vet=off", kept.join(" ")));
         self.allows_harness &= kept.iter().all(|flag| BUILD_FLAGS.iter().any(|known| known.0 == flag_name(flag)));
-        self.toolchain = [&lines[2..], &kept[..]].concat().join(" ").split_whitespace().collect::<Vec<_>>().join(" ");
+        self.toolchain =
+            lines[2..].iter().flat_map(|line| line.split_whitespace()).chain(kept).collect::<Vec<_>>().join(" ");
         self.goroot = goroot.into();
         Ok(())
     }

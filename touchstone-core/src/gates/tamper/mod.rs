@@ -6,8 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use self::demands::{Loss, Pool, likeness};
 use crate::analysis::suite::{Form, Unit, Words};
-use crate::model::clipped;
-use crate::model::counted;
+use crate::model::{clipped, counted};
 use crate::{Finding, FindingKind};
 
 /// The share of their words that two tests must have in common to be one test, renamed.

@@ -19,6 +19,14 @@ struct Traced {
     pass_limit: u64,
 }
 
+/// What is loaded again for a mutant that runs while the tests load.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loading {
+    Nothing,
+    Selection,
+    Suite,
+}
+
 pub struct Forking<'p> {
     project: &'p dyn Forks,
     placed: Vec<Placed>,
@@ -82,7 +90,8 @@ impl<'p> Forking<'p> {
         Ok(passes)
     }
 
-    fn run_in(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, collects_selection: bool) -> Result<Option<Outcome>> {
+    fn run_in(&self, warm: &mut Warm<'_>, trial: &Trial<'_>, loading: Loading) -> Result<Option<Outcome>> {
+        let collects_selection = loading == Loading::Selection;
         let (mut job, mut file, mut _on_disk) = (Job { collects_selection, ..self.job(trial, true) }, None, None);
         if let Switch::Mutant(index) | Switch::Crash(index) = trial.switch {
             let Placed { mutant, site, swap, .. } = &self.placed[index];
@@ -94,7 +103,8 @@ impl<'p> Forking<'p> {
             };
             let path = file.insert(trial.root.join(&mutant.path));
             // Code that has already run is too late to swap.
-            let swap = swap.as_ref().filter(|_| !locked(&self.traced)[trial.suite].loading.contains(&index));
+            let has_run = locked(&self.traced)[trial.suite].loading.contains(&index);
+            let swap = swap.as_ref().filter(|_| !has_run || loading == Loading::Nothing);
             job.swap = swap.and_then(|swap| swap(path, edit));
             _on_disk = Some(Overwrite::new(trial.root, &mutant.path, &edit.apply(&mutant.source))?);
         }
@@ -154,7 +164,8 @@ impl Harness for Forking<'_> {
 
     fn run(&self, trial: &Trial<'_>) -> Result<Outcome> {
         let ran = self.with_server(trial, |warm| {
-            let outcome = self.run_in(warm, trial, trial.tests.is_some() && !trial.with_state)?;
+            let loading = if trial.tests.is_some() && !trial.with_state { Loading::Selection } else { Loading::Suite };
+            let outcome = self.run_in(warm, trial, loading)?;
             match (trial.switch, trial.tests) {
                 (Switch::Mutant(index), Some(tests))
                     if outcome.as_ref().is_some_and(|outcome| !outcome.is_green())
@@ -162,12 +173,19 @@ impl Harness for Forking<'_> {
                         && self.project.collects_selections()
                         && !self.stand_alone(warm, trial, index, tests)? =>
                 {
-                    self.run_in(warm, trial, false)
+                    self.run_in(warm, trial, Loading::Suite)
                 }
                 _ => Ok(outcome),
             }
         })?;
         Ok(ran.ok().flatten().unwrap_or_else(lost))
+    }
+
+    fn rehearse(&self, trial: &Trial<'_>) -> Result<Option<Outcome>> {
+        if !matches!(trial.switch, Switch::Mutant(index) if self.placed[index].swap.is_some()) {
+            return Ok(None);
+        }
+        Ok(self.with_server(trial, |warm| self.run_in(warm, trial, Loading::Nothing))?.ok().flatten())
     }
 }
 

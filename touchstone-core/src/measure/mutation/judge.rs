@@ -13,6 +13,7 @@ use super::trials::{Roots, Selection, Stop, Trials};
 use crate::MutantStatus;
 use crate::language::locked;
 use crate::language::{End, Harness, Outcome, Reach, Switch, Worker};
+use crate::measure::endings::without_case;
 use crate::process::{Limit, abridged};
 
 /// A test's first kills are tried twice, which is where a flaky one shows itself.
@@ -94,7 +95,8 @@ impl<'a> Judge<'a> {
             // Confirming a survivor is likely to ask what these same tests leave behind.
             let with_state = selections.len() == 1 && self.trials.harness.sees_state() && !reach.outside_tests;
             let (whole, mut left) = (selections.is_empty().then_some(None), None);
-            for tests in selections.iter().map(|tests| Some(tests.as_slice())).chain(whole) {
+            let suspect = self.rehearsed_killer(mutant, suite, reach, &likely, worker)?;
+            for tests in suspect.iter().chain(&selections).map(|tests| Some(tests.as_slice())).chain(whole) {
                 match self.attempt(mutant, suite, tests, with_state, worker)? {
                     Attempt::Settled(verdict) => return Ok(verdict),
                     Attempt::Passed(state) => left = state,
@@ -113,6 +115,29 @@ impl<'a> Judge<'a> {
         let status = if was_tested { MutantStatus::Survived } else { MutantStatus::Uncovered };
         let ran_by = reached.iter().filter(|(.., reach)| !reach.outside_tests).flat_map(|(.., reach)| &reach.tests);
         Ok(Verdict { detail: listed(&ran_by.collect()), ..Verdict::of(status) })
+    }
+
+    /// For a mutant that runs while the tests load, the one test that is most worth loading again.
+    fn rehearsed_killer(
+        &self,
+        mutant: usize,
+        suite: &str,
+        reach: &Reach,
+        likely: &[String],
+        worker: &Worker,
+    ) -> crate::Result<Option<Vec<String>>> {
+        let baseline = &self.trials.baselines[suite];
+        if !reach.outside_tests {
+            return Ok(None);
+        }
+        let in_tests = selections(baseline, &Reach { outside_tests: false, ..reach.clone() }, likely);
+        for tests in in_tests.iter().filter(|tests| baseline.cost(Some(tests)) <= baseline.loading) {
+            let Some(mut outcome) = self.trials.rehearse(suite, mutant, tests, worker)? else { break };
+            if !outcome.is_green() {
+                return Ok(outcome.tests.pop().map(|test| vec![test.name]));
+            }
+        }
+        Ok(None)
     }
 
     /// A test that never runs the mutant may still read what an earlier one left behind.
@@ -264,8 +289,7 @@ impl<'a> Judge<'a> {
 
 /// The suite and the test, without its case.
 fn function_of(killer: &Killer) -> (String, String) {
-    let function = killer.test.as_deref().unwrap_or_default().split(['[', ' ', '#']).next().unwrap_or_default();
-    (killer.suite.clone(), function.to_owned())
+    (killer.suite.clone(), without_case(killer.test.as_deref().unwrap_or_default()).to_owned())
 }
 
 /// A run stops at its first failure, so its control can stop there too, and then serves many more mutants.

@@ -34,7 +34,9 @@ pub fn selections(baseline: &Baseline, reach: &Reach, likely: &[String]) -> Vec<
         spent += test.2;
         group.push(test);
     }
-    groups.push(group);
+    // What passes these is going to face the whole suite, which has them too.
+    let is_most_of_the_suite = 2 * spent > baseline.elapsed && (reach.outside_tests || !groups.is_empty());
+    groups.extend((!is_most_of_the_suite).then_some(group));
     groups.retain(|group| !group.is_empty() && group.len() < baseline.tests.len());
     groups.iter_mut().for_each(|group| group.sort());
     groups.into_iter().map(|group| group.into_iter().map(|test| test.1.clone()).collect()).collect()
@@ -65,6 +67,11 @@ mod tests {
         let costs = [("a", 500), ("b", 3), ("c", 90), ("d", 1), ("e", 700)];
         assert_eq!(order(&costs, "abcd", "c"), ["c", "bd", "a"]);
         assert_eq!(order(&costs, "db", "d"), ["bd"]);
+    }
+
+    #[test]
+    fn most_of_the_suite_is_left_to_the_run_that_confirms_a_survivor() {
+        assert_eq!(order(&[("a", 500), ("b", 3), ("c", 90)], "ab", ""), ["b"]);
     }
 
     #[test]

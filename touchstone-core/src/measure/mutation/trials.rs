@@ -77,6 +77,13 @@ impl<'a> Trials<'a> {
         })
     }
 
+    pub fn rehearse(&self, suite: &str, mutant: usize, tests: &[String], worker: &Worker) -> Result<Option<Outcome>> {
+        let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.with_trial(suite, Some(tests), worker, |trial| {
+            self.harness.rehearse(&Trial { switch: Switch::Mutant(mutant), ..trial })
+        })
+    }
+
     /// The whole suite has been traced forwards already, so here it runs backwards.
     pub fn trace(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<Trace> {
         let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
