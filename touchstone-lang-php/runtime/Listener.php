@@ -10,6 +10,7 @@ use PHPUnit\Framework\Test;
 use PHPUnit\Framework\TestListenerDefaultImplementation;
 use PHPUnit\Framework\TestResult;
 use PHPUnit\Framework\TestSuite;
+use PHPUnit\Framework\Warning;
 use PHPUnit\TextUI\ResultPrinter;
 
 /** Hears PHPUnit 9, as its printer. */
@@ -42,6 +43,16 @@ final class Listener implements ResultPrinter
     public function addFailure(Test $test, AssertionFailedError $e, float $time): void
     {
         Run::result('failed', Run::nameOf($test), $e->getMessage());
+    }
+
+    public function addWarning(Test $test, Warning $e, float $time): void
+    {
+        Run::warned(Run::nameOf($test), $e->getMessage());
+    }
+
+    public function addRiskyTest(Test $test, \Throwable $t, float $time): void
+    {
+        Run::warned(Run::nameOf($test), $t->getMessage());
     }
 
     public function addSkippedTest(Test $test, \Throwable $t, float $time): void

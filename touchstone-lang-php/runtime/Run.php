@@ -154,6 +154,12 @@ final class Run
         }
     }
 
+    /** Only the exit code will tell whether this fails the run. */
+    public static function warned(string $name, string $output): void
+    {
+        self::tell('warned', ['name' => $name, 'output' => $output]);
+    }
+
     public static function ended(): void
     {
         if (self::$current !== '') {

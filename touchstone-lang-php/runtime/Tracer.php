@@ -9,12 +9,29 @@ use PHPUnit\Event\Event;
 use PHPUnit\Event\Test;
 use PHPUnit\Event\TestRunner;
 use PHPUnit\Framework\TestSuite;
+use PHPUnit\TextUI\Configuration\Registry;
 
 /** Hears PHPUnit 10 and later. */
 final class Tracer implements \PHPUnit\Event\Tracer\Tracer
 {
+    /** What can fail a run without failing its test, and the setting that makes it do so. */
+    private const FAILS_ON = [
+        Test\ConsideredRisky::class => 'failOnRisky',
+        Test\WarningTriggered::class => 'failOnWarning',
+        Test\PhpWarningTriggered::class => 'failOnWarning',
+        Test\NoticeTriggered::class => 'failOnNotice',
+        Test\PhpNoticeTriggered::class => 'failOnNotice',
+        Test\DeprecationTriggered::class => 'failOnDeprecation',
+        Test\PhpDeprecationTriggered::class => 'failOnDeprecation',
+    ];
+
     public function trace(Event $event): void
     {
+        $setting = self::FAILS_ON[$event::class] ?? null;
+        // The earliest versions lack some of the settings.
+        if ($setting !== null && method_exists(Registry::get(), $setting) && Registry::get()->$setting()) {
+            Run::warned(self::name($event), $event->message());
+        }
         match ($event::class) {
             TestRunner\ExecutionStarted::class => Run::loaded(self::suite()),
             Test\PreparationStarted::class => Run::started(self::name($event)),

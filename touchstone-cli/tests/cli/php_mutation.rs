@@ -71,6 +71,18 @@ fn strict_settings_and_process_isolation_invent_no_kill() {
 }
 
 #[test]
+fn a_test_that_fails_the_run_only_by_a_setting_is_named_and_is_excused_on_the_base() {
+    let tests = format!("{ADD_TEST}\nfunction testNothing() {{}}");
+    on_both_versions(ADD, &tests, |repo| {
+        repo.run("check --base main --gate crap").exits(0);
+        repo.commit(&[("phpunit.xml", &SETTINGS.replace("<phpunit ", "<phpunit failOnRisky='true' "))]);
+        repo.run("check --base main --gate crap").exits(1).says("testNothing` fails").says("did not perform any");
+        repo.commit(&[("src/Cart.php", &source(&ADD.replace("$a + $b", "$b + $a")))]);
+        assert_eq!(repo.run("mutate --base HEAD^").exits(0).rows("mutants", "status"), ["killed"; 2]);
+    });
+}
+
+#[test]
 fn a_linked_vendor_that_loads_the_original_is_unmeasured() {
     on_both_versions(ADD, ADD_TEST, |repo| {
         std::fs::rename(repo.root.join("vendor"), repo.root.join("deps")).unwrap();

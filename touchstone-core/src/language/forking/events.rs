@@ -1,6 +1,6 @@
 //! Turns what the code inside the test runner wrote into an outcome.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
@@ -43,6 +43,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     let mut succeeded = process.status.success();
     let (mut is_running, mut was_unswappable, mut found_none) = (false, false, false);
     let (mut loading, mut uncompiled) = (Duration::ZERO, None);
+    let mut warnings = HashMap::new();
     for event in text.lines().filter_map(|line| serde_json::from_str::<Event>(line).ok()) {
         let elapsed = Duration::try_from_secs_f64(event.seconds).unwrap_or_default().min(process.elapsed);
         match (event.event.as_str(), outcome.tests.last_mut()) {
@@ -52,6 +53,7 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             }
             ("ended", _) => is_running = false,
             ("uncollected", _) => uncollected += &format!("{}\n{}\n", event.name, event.output),
+            ("warned", _) => drop(warnings.insert(event.name, event.output)),
             ("collected", _) => loading = elapsed,
             ("uncompiled", _) => uncompiled = Some(event.output),
             ("loaded", _) => loaded = event.files,
@@ -74,6 +76,14 @@ pub fn read(results: &Path, process: &Finished) -> Results {
     }
     if let Some(test) = outcome.tests.last_mut().filter(|_| is_running && exceeded.is_none()) {
         fail(test, "the test took its process down with it");
+    }
+    // A runner can be set to fail on a warning, which is then the fault of the test that drew it.
+    if !succeeded && exceeded.is_none() && outcome.failed().next().is_none() {
+        for test in &mut outcome.tests {
+            if let Some(warning) = warnings.get(&test.name) {
+                fail(test, warning);
+            }
+        }
     }
     outcome.end = match exceeded {
         Some(limit) => End::Exceeded(limit),
