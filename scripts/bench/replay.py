@@ -55,6 +55,8 @@ def replay(source: Path, count: str, gates: str, pathspecs: list[str]) -> Counte
     for line in project.run(*listing, "--", *pathspecs).splitlines():
         commit = line.split()[0]
         project.run("git", "checkout", "--quiet", "--force", "--detach", commit)
+        if (project.path / "vendor/autoload.php").exists():
+            project.run("composer", "dump-autoload", "--dev", "--no-scripts", "--no-plugins")
         check = ["check", "--fresh", f"--base={commit}^", "--format=json", *[f"--gate={gates}"] * (gates != "all")]
         ended = project.attempt(TOUCHSTONE, *check)
         verdict = VERDICTS.get(ended.returncode, "crash")

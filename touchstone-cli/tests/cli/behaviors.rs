@@ -152,3 +152,10 @@ fn without_a_plan_tests_that_show_nothing_are_a_note() {
     gate(repo.commit(&[("b_test.go", "func TestLater(t *testing.T) { t.Fail() }")]), "behaviors").exits(1);
     gate(repo.commit(&[("b_test.go", "func TestLater(t *testing.T) { absent() }")]), "behaviors").exits(4);
 }
+
+#[test]
+fn a_new_test_that_outlasts_its_margin_on_the_base_is_red_there() {
+    let repo = Repo::new(&[("door.py", "import time\ndef knock(): time.sleep(300)\n")]);
+    let test = ("test_door.py", "from door import knock\ndef test_knock(): assert knock() is None\n");
+    gate(repo.commit(&[("door.py", "def knock(): pass\n"), test]), "behaviors").exits(0).says("on the base 1 red");
+}

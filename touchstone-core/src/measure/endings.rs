@@ -1,6 +1,7 @@
 //! How particular tests end on the branch, and laid over the base's source.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use super::suites::differing;
 use super::testbed::Testbed;
@@ -51,7 +52,6 @@ impl Testbed<'_, '_> {
         let nearest = outcomes.iter().rfind(|(suite, _)| within(folder_of_suite(suite), &test.path).is_some());
         match (ending.max(), nearest.map(|(_, outcome)| &outcome.end)) {
             (Some(Ending::Green) | None, Some(End::Exceeded(_))) => Ending::Red,
-
             (ending, _) => ending.unwrap_or(absent),
         }
     }
@@ -117,7 +117,7 @@ impl Testbed<'_, '_> {
         let scope = self.lab.subject.scope;
         self.lab.subject.progress.stage("running the new tests on the base", None);
         let tree = scope.tree.beside(&overlaid(&scope.git, &scope.bases[0], &scope.tree, paths)?)?;
-        let (mut suites, mut skip) = (Vec::new(), TestSets::new());
+        let (mut suites, mut skip, mut longest) = (Vec::new(), TestSets::new(), Duration::ZERO);
         for (suite, outcome) in self.whole_run()?.unwrap_or_default() {
             // A test may need the ones before it in its file, but hardly those of other files.
             let is_wanted = |name: &String| tests.iter().any(|test| is_result_of(test, &suite, name));
@@ -135,9 +135,11 @@ impl Testbed<'_, '_> {
                     .filter(|name| !holders.contains(holder(name)));
                 skip.insert(suite.clone(), others.collect());
                 suites.push(suite);
+                longest = longest.max(outcome.elapsed);
             }
         }
-        match self.run_on(&tree, Some(&suites), &skip, &[]) {
+        // A test of a fix for a hang hangs there.
+        match self.run_on_within(Duration::from_secs(10) + 10 * longest, &tree, Some(&suites), &skip, &[]) {
             Ok(ran) => Ok(tests.iter().map(|test| self.ending(test, &ran.outcomes, Ending::Unbuilt)).collect()),
             // The base has no project there yet.
             Err(Error::Unmeasured { .. } | Error::Setup { .. }) => Ok(vec![Ending::Unbuilt; tests.len()]),

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
 
 use super::subject::{Share, Subject};
 use super::triage::Triage;
 use crate::host::copy::PrivateCopy;
 use crate::host::tree::Tree;
-use crate::language::{End, Outcome, Project, Ran, Site, Span, TestRun, TestSets, locked};
+use crate::language::{End, LanguageSettings, Outcome, Project, Ran, Site, Span, TestRun, TestSets, locked};
 use crate::process::{Processes, abridged};
 use crate::{Error, Result};
 
@@ -111,9 +112,23 @@ impl<'a> Testbed<'_, 'a> {
 
     /// Runs those of `suites` that a base has, and those that it alone has. It borrows the copy, where the compiler's cache is warm.
     pub fn run_on(&self, base: &Tree, suites: Option<&[String]>, skip: &TestSets, cover: &[Span]) -> Result<Ran> {
+        self.run_on_within(Duration::MAX, base, suites, skip, cover)
+    }
+
+    /// The same, with less time for a suite than the project allows.
+    pub fn run_on_within(
+        &self,
+        limit: Duration,
+        base: &Tree,
+        suites: Option<&[String]>,
+        skip: &TestSets,
+        cover: &[Span],
+    ) -> Result<Ran> {
         self.lab.pristine.store(false, Relaxed);
         self.copy.update(base, self.lab.subject.selector.languages)?;
         let site = self.lab.site(self.share, base, &self.copy.root);
+        let test_timeout_seconds = u32::try_from(limit.min(site.settings.test_timeout()).as_secs()).ok();
+        let site = Site { settings: &LanguageSettings { test_timeout_seconds, ..site.settings.clone() }, ..site };
         let covered: Vec<String> = cover.iter().map(|span| span.path.clone()).collect();
         let project =
             self.share.language.runner().open(site, if suites.is_some() { &self.share.touched } else { &covered })?;
