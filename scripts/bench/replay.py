@@ -3,6 +3,7 @@
 Usage: python3 -m scripts.bench.replay REPOSITORY COUNT GATES PATHSPEC...
 It takes the last COUNT commits that change a file which PATHSPEC names. Their tests are run, so give a project that you trust.
 With the gates `deadcode,crap`, each verdict is compared with the one from the project's own runner and coverage tool.
+With `all`, each pass is compared with the slow way of mutation.
 """
 
 import json
@@ -62,6 +63,9 @@ def replay(source: Path, count: str, gates: str, pathspecs: list[str]) -> Counte
         verdict = VERDICTS.get(ended.returncode, "crash")
         if gates == "deadcode,crap" and (other := second_opinion(project, check)) != verdict:
             verdict += f" (with its own tools: {other})"
+        slow_way = ["mutate", "--slow", "--fresh", f"--base={commit}^"]
+        if gates == "all" and verdict == "pass" and project.attempt(TOUCHSTONE, *slow_way).returncode:
+            verdict += " (but not the slow way)"
         tally[verdict] += 1
         if verdict != "pass":
             print(f"{verdict}: {line} {ended.stderr.strip()}\n{refusals(ended.stdout)}", flush=True)
