@@ -48,6 +48,18 @@ def loaded_files() -> set[str]:
     return {file for namespace in namespaces if isinstance(file := namespace.get("__file__"), str)}
 
 
+def is_misread_helper(item: Any) -> bool:
+    """A function that a module imports for its unittest cases, and whose parameters pytest takes for missing fixtures."""
+    if not isinstance(item, pytest.Function) or item.cls:
+        return False
+    fixtures, case = item._fixtureinfo, getattr(sys.modules.get("unittest"), "TestCase", ())
+    return (
+        getattr(item.function, "__module__", None) != item.module.__name__
+        and not {"request", *fixtures.name2fixturedefs}.issuperset(fixtures.argnames)
+        and any(isinstance(value, type) and issubclass(value, case) for value in vars(item.module).values())
+    )
+
+
 class Reporter:
     def __init__(self) -> None:
         self.job: dict[str, Any] = {}
@@ -102,6 +114,8 @@ class Reporter:
             self.tell("uncompiled", output=str(error))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if not SETTING["names_pytest"]:
+            session.items = [item for item in session.items if not is_misread_helper(item)]
         self.by_id = {item.nodeid: item for item in session.items}
         # Kept, because freeing the list writes to every item, which makes a fork copy their pages.
         self.collected = session.items

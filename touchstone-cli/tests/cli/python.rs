@@ -235,3 +235,16 @@ fn a_colon_in_the_repositorys_name_splits_no_list_of_paths() {
     std::fs::rename(&repo.root, &renamed.root).unwrap();
     renamed.commit(&[ADD, ADD_TEST]).run("check --base main --gate crap,mutation").finds(0, &[]);
 }
+
+#[test]
+fn a_unittest_helper_that_is_named_like_a_test_fails_only_where_pytest_is_the_runner() {
+    let cases = "import unittest\nfrom .common import test_name\n\
+        class Names(unittest.TestCase):\n    def test_plain(self): self.assertEqual(test_name('a'), 'a')\n";
+    let helper = ("tests/common.py", "def test_name(name): return name\n");
+    let repo = Repo::new(&[("tests/__init__.py", "")]);
+    repo.commit(&[helper, ("tests/test_names.py", cases)])
+        .run("check --base main --gate regression")
+        .exits(0)
+        .says("1 test");
+    repo.commit(&[("pytest.ini", "[pytest]\n")]).run("check --base main --gate regression").exits(1).says("test_name");
+}

@@ -56,6 +56,12 @@ pub fn import_roots(root: &Path, project: &str) -> Vec<PathBuf> {
     folders.into_iter().filter(|path| path.is_dir() && !path.join("__init__.py").exists()).collect()
 }
 
+/// Whether a manifest mentions pytest. Otherwise the project's own runner may be unittest.
+pub fn names_pytest(root: &Path, project: &str) -> bool {
+    let mut manifests = folders_up(project).flat_map(|folder| MANIFESTS.map(|name| root.join(folder).join(name)));
+    manifests.any(|file| fs::read(file).is_ok_and(|text| contains(&text, "pytest")))
+}
+
 /// Options that keep pytest from taking the settings of a folder above the copy, such as the user's home.
 pub fn confinement(root: &Path, project: &str) -> Vec<OsString> {
     let files_in = |folder: PathBuf| MANIFESTS.map(|name| folder.join(name)).into_iter().filter(|file| file.is_file());

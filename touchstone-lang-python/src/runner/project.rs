@@ -16,7 +16,7 @@ use touchstone_core::language::{Trial, folder_of_suite, suite_in};
 use touchstone_core::{Error, Result};
 
 use super::environment::Environment;
-use super::layout::{Layout, confinement, import_roots};
+use super::layout::{Layout, confinement, import_roots, names_pytest};
 use super::{imports, runtime};
 use crate::classify::{by_path, holds_tests};
 use crate::{harness, probe};
@@ -126,6 +126,7 @@ impl<'a> PythonProject<'a> {
             .chain(inner_projects.map(|other| json!(root.join(other))));
         setting["ignored"] = ignored.collect();
         (setting["root"], setting["checkouts"]) = (json!(root), json!(self.site.checkouts));
+        setting["names_pytest"] = json!(names_pytest(root, folder));
         setting["changed"] = self.changed_sources().map(module_file).collect::<BTreeSet<_>>().into_iter().collect();
         pass_setting(&mut command, &setting, &self.site)?;
         Ok(command)
