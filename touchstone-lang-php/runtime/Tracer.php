@@ -27,11 +27,6 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
 
     public function trace(Event $event): void
     {
-        $setting = self::FAILS_ON[$event::class] ?? null;
-        // The earliest versions lack some of the settings.
-        if ($setting !== null && method_exists(Registry::get(), $setting) && Registry::get()->$setting()) {
-            Run::warned(self::name($event), $event->message());
-        }
         match ($event::class) {
             TestRunner\ExecutionStarted::class => Run::loaded(self::suite()),
             Test\PreparationStarted::class => Run::started(self::name($event)),
@@ -41,8 +36,17 @@ final class Tracer implements \PHPUnit\Event\Tracer\Tracer
             Test\PhpunitErrorTriggered::class => Run::broken($event->message()),
             TestRunner\ExecutionFinished::class => Run::finished(),
             \PHPUnit\Event\Application\Finished::class => Run::leave($event->shellExitCode() === 0),
-            default => null,
+            default => self::warnIfFatal($event),
         };
+    }
+
+    private static function warnIfFatal(Event $event): void
+    {
+        $setting = self::FAILS_ON[$event::class] ?? null;
+        // The earliest versions lack some of the settings.
+        if ($setting !== null && method_exists(Registry::get(), $setting) && Registry::get()->$setting()) {
+            Run::warned(self::name($event), $event->message());
+        }
     }
 
     /** Events describe the suite and do not carry it, but the runner that sends this one holds it. */
