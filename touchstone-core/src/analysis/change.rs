@@ -9,6 +9,7 @@ use super::outline::{Detail, Outline, Part};
 use super::selection::LanguageFiles;
 use crate::Result;
 use crate::host::tree::Tree;
+use crate::language::parsing::FILES_PER_TASK;
 use crate::language::{Broken, Language};
 
 pub struct Change {
@@ -32,6 +33,7 @@ impl Change {
         let outlines = |tree: &Tree, paths: &[String]| -> Result<Vec<Outline>> {
             paths
                 .par_iter()
+                .with_max_len(FILES_PER_TASK)
                 .map(|path| {
                     Ok(Outline::new(
                         language,

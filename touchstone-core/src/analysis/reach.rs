@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::host::tree::Tree;
+use crate::language::parsing::FILES_PER_TASK;
 use crate::language::text::{mentions, words};
 use crate::language::{
     Definition, DefinitionKind, Facts, FileClass, Language, LanguageSettings, Qualifier, Reference, Resolver, Standing,
@@ -109,7 +110,9 @@ impl<'a> Graph<'a> {
             Ok(wanted(self, path, lowered.as_deref().unwrap_or(&source))
                 .then(|| (file, self.language.reachability().facts(path, source))))
         };
-        for (file, facts) in files.par_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+        for (file, facts) in
+            files.par_iter().with_max_len(FILES_PER_TASK).map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten()
+        {
             for (index, reference) in facts.references.iter().enumerate() {
                 self.references.entry(reference.name.clone()).or_default().push((file, index));
             }

@@ -8,6 +8,7 @@ use crate::analysis::outline::{Detail, Outline};
 use crate::host::git::Git;
 use crate::host::records::{self, Records};
 use crate::host::tree::Tree;
+use crate::language::parsing::FILES_PER_TASK;
 use crate::language::{FileClass, Language, Role, within};
 use crate::model::digest;
 use crate::{FunctionMetrics, Metrics, MetricsRequest, Result, VERSION};
@@ -45,7 +46,7 @@ impl Touchstone {
         let unknown: Vec<_> = files.iter().filter(|(path, _)| !known.contains_key(*path)).collect();
         if !unknown.is_empty() {
             tree.preload(unknown.iter().map(|(path, _)| path.as_str()))?;
-            let fresh = unknown.par_iter().map(|&&(path, language)| {
+            let fresh = unknown.par_iter().with_max_len(FILES_PER_TASK).map(|&&(path, language)| {
                 self.cancel.check()?;
                 Ok((path.clone(), measure(&tree, path, language, paths.contains(path))?))
             });

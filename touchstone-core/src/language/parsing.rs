@@ -11,6 +11,8 @@ use super::{Broken, Node, Step, Syntax, line_at, walk};
 /// Past these a file is taken as one that does not parse, since judging it would cost too much time or stack.
 pub const LARGEST_MEGABYTES: usize = 8;
 pub const DEEPEST: usize = 1000;
+/// Files differ so much in size that rayon's own long runs of them leave a thread idle at the end.
+pub(crate) const FILES_PER_TASK: usize = 4;
 
 pub trait Grammar {
     fn language(&self) -> tree_sitter::Language;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::subject::Subject;
 use crate::analysis::suite::{self, Unit};
 use crate::host::tree::Tree;
+use crate::language::parsing::FILES_PER_TASK;
 use crate::language::{FileClass, Language, Syntax, TestSyntax};
 use crate::{Finding, Result, gates};
 
@@ -24,7 +25,7 @@ pub fn differing<'t>(subject: &Subject<'_>, tree: &'t Tree, other: &Tree) -> Vec
 
 pub fn parsed(language: &dyn Language, tree: &Tree, paths: &[&str]) -> Result<Vec<Syntax>> {
     tree.preload(paths.iter().copied())?;
-    let files = paths.par_iter().map(|path| Ok(language.parse(path, tree.source(path)?)));
+    let files = paths.par_iter().with_max_len(FILES_PER_TASK).map(|path| Ok(language.parse(path, tree.source(path)?)));
     Ok(files
         .collect::<Result<Vec<_>>>()?
         .into_iter()
