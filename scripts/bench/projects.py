@@ -110,7 +110,9 @@ class Project:
     def commit(self) -> None:
         self.run("git", "add", "--all")
         identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"]
-        self.run("git", *identity, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Benchmark")
+        # Packing a large project in the background would slow whatever is timed next.
+        packing = ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"]
+        self.run("git", *identity, *packing, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Benchmark")
 
     def touchstone(self, *arguments: str) -> Measurement:
         started = time.perf_counter()
