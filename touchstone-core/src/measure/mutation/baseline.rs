@@ -1,7 +1,7 @@
 //! Before any mutant: each suite is green in the harness, and it is known which tests reach what.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::trials::Roots;
 use super::workers::Workers;
@@ -64,6 +64,8 @@ pub struct Baselines {
     pub suites: BTreeMap<String, Baseline>,
     /// The last outcome of each suite.
     pub outcomes: BTreeMap<String, Outcome>,
+    /// When the testbed's copy was last put back, if a red test made that necessary.
+    pub restored_at: Option<SystemTime>,
 }
 
 impl Baselines {
@@ -81,7 +83,7 @@ pub fn trace(
     workers: &Workers,
     roots: Roots<'_>,
 ) -> Result<Option<Baselines>> {
-    let mut done = Baselines { suites: BTreeMap::new(), outcomes: BTreeMap::new() };
+    let mut done = Baselines { suites: BTreeMap::new(), outcomes: BTreeMap::new(), restored_at: None };
     let mut waiting = suites.to_vec();
     // Tests that failed in the harness and passed outside it: once so far, and twice.
     let (mut suspect, mut harness_only) = (TestSets::new(), TestSets::new());
@@ -146,6 +148,7 @@ pub fn trace(
         }
         bed.reset()?;
         harness.reinstall()?;
+        done.restored_at = Some(bed.copy.now()?);
         (waiting, jobs) = (red.into_keys().collect(), 1);
     }
     // What failed once and never again is flaky.

@@ -78,6 +78,7 @@ impl<'a, 'lab> Engine<'a, 'lab> {
     fn fast_pass(&mut self, harness: &dyn Harness, jobs: Vec<Job<'a>>, also: &[String]) -> Result<Vec<Job<'a>>> {
         let intact_at = harness.shares_a_copy().then(|| self.bed.copy.now()).transpose()?;
         let Some(baselines) = self.trace(harness, &jobs, also)? else { return Ok(Vec::new()) };
+        let intact_at = intact_at.map(|built_at| baselines.restored_at.unwrap_or(built_at));
         let unloaded = self.files_not_loaded(harness, &baselines, &jobs)?;
         let (mut fast, mut slow) = (Vec::new(), Vec::new());
         for job in jobs {
