@@ -4,8 +4,10 @@ package touchstoneprobe
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -51,6 +53,10 @@ func init() {
 		path = defaultLog
 	} else {
 		debug.SetMaxStack(stackLimit)
+		// The runtime reports a deadlock itself, but not in a program with C code, as most are that import net.
+		if runtime.NumCgoCall() > 0 {
+			watchLocks("")
+		}
 	}
 	if path != "" {
 		log, _ = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0600)
@@ -119,7 +125,42 @@ func overLimit() {
 	case suspected.IsZero():
 		suspected = time.Now()
 	case time.Since(suspected) > patience:
-		_, _ = os.NewFile(2, "stderr").WriteString("\ntouchstone: runaway loop\n")
-		os.Exit(3)
+		giveUp()
 	}
+}
+
+func giveUp() {
+	_, _ = os.NewFile(2, "stderr").WriteString("\ntouchstone: runaway loop\n")
+	os.Exit(3)
+}
+
+// A timer, because tests may count their goroutines.
+func watchLocks(earlier string) {
+	time.AfterFunc(2*patience, func() {
+		stuck := lockedOut()
+		if stuck != "" && stuck == earlier {
+			giveUp()
+		}
+		watchLocks(stuck)
+	})
+}
+
+// lockedOut gives the other goroutines' stacks if some wait for a mutex, and the rest only for those to end.
+func lockedOut() string {
+	dump := make([]byte, 1<<16)
+	size := runtime.Stack(dump, true)
+	others := strings.Split(string(dump[:size]), "\n\n")[1:]
+	waitsForLock := false
+	for _, stack := range others {
+		isLocked := strings.Contains(stack, " [sync.Mutex.") || strings.Contains(stack, " [sync.RWMutex.")
+		isJoining := strings.Contains(stack, " [chan receive]:\ntesting.") || strings.Contains(stack, "\nsync.(*WaitGroup).Wait(")
+		if !isLocked && !isJoining {
+			return ""
+		}
+		waitsForLock = waitsForLock || isLocked
+	}
+	if !waitsForLock || size == len(dump) {
+		return ""
+	}
+	return strings.Join(others, "")
 }

@@ -45,6 +45,27 @@ fn a_mutant_that_only_takes_longer_survives() {
 }
 
 #[test]
+fn a_deadlock_beside_c_code_is_seen_and_a_lock_that_is_released_is_none() {
+    let locked = "_ = net.IPv4len; var lock sync.Mutex; lock.Lock()";
+    let late = "time.AfterFunc(3*time.Second, func() { os.Create(os.Getenv(\"SCRATCH\") + \"/late\") })";
+    let (repo, status) = misbehaving(&format!("{locked}; {late}; lock.Lock()"));
+    assert_eq!((&*status, repo.outside("late").exists()), ("timeout", false));
+    let release = "go func() { time.Sleep(time.Second); lock.Unlock() }()";
+    assert_eq!(misbehaving(&format!("{locked}; {release}; lock.Lock()")).1, "survived");
+}
+
+#[test]
+fn a_test_that_is_red_on_the_base_costs_no_worker() {
+    let tests = "func TestRed(t *testing.T) { t.Fail() }\n\
+        func TestAdd(t *testing.T) { Add(1, 1); os.Create(os.Getenv(\"SCRATCH\") + \"/worker\" + os.Getenv(\"TOUCHSTONE_WORKER\")); time.Sleep(50 * time.Millisecond) }";
+    let repo = Repo::new(&[("a.go", ADD.1), ("a_test.go", tests)]);
+    repo.commit(&[("a.go", "func Add(a, b int) int { return a + b + a + b }")])
+        .run("mutate --base main --jobs 2")
+        .exits(1);
+    assert!(repo.outside("worker1").exists());
+}
+
+#[test]
 fn a_crash_of_any_kind_is_a_kill() {
     for misbehaviour in ["os.Exit(0)", "F()", "go panic(1); time.Sleep(time.Second)"] {
         assert_eq!(misbehaving(misbehaviour).1, "killed", "{misbehaviour}");

@@ -128,7 +128,7 @@ impl Repo {
 
 fn completed(path: &str, code: &str) -> String {
     let package = if code.contains("func main(") { "main" } else { path.rsplit('/').nth(1).unwrap_or("m") };
-    let standard = ["errors", "fmt", "os", "os/exec", "strings", "sync", "testing", "time"].into_iter();
+    let standard = ["errors", "fmt", "net", "os", "os/exec", "strings", "sync", "testing", "time"].into_iter();
     let used = standard.filter(|import| code.contains(&format!("{}.", import.rsplit('/').next().unwrap())));
     format!("package {package}{}\n{code}\n", used.map(|import| format!("; import \"{import}\"")).collect::<String>())
 }
