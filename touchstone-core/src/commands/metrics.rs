@@ -29,7 +29,13 @@ impl Touchstone {
         let asked =
             request.paths.iter().map(|path| Ok(format!("./{}", git.relative(path)?))).collect::<Result<Vec<_>>>()?;
         let working: Vec<&str> = asked.iter().map(String::as_str).chain(asked.is_empty().then_some(".")).collect();
-        let tree = Tree::open(&git, &git.snapshot(&working)?)?;
+        let records = Records::of(&git);
+        let record = records.path(&digest(&[VERSION, &asked.join("\0")]), "metrics");
+        let (tree, mut known) = rayon::join(
+            || Tree::open(&git, &git.snapshot(&working)?),
+            || records::read::<HashMap<String, Measured>>(&record).unwrap_or_default(),
+        );
+        let tree = tree?;
         let paths = resolve_paths(&git, &request.paths, [&tree].into_iter())?;
         let mut files: Vec<(&String, &dyn Language)> = Vec::new();
         for path in tree.files.keys().filter(|path| paths.is_empty() || paths.iter().any(|p| within(p, path).is_some()))
@@ -39,9 +45,6 @@ impl Touchstone {
             files.extend(language.map(|language| (path, language.as_ref())));
         }
 
-        let records = Records::of(&git);
-        let record = records.path(&digest(&[VERSION, &paths.join("\0")]), "metrics");
-        let mut known: HashMap<String, Measured> = records::read(&record).unwrap_or_default();
         known.retain(|path, measured| tree.files.get(path) == Some(&measured.blob));
         let unknown: Vec<_> = files.iter().filter(|(path, _)| !known.contains_key(*path)).collect();
         if !unknown.is_empty() {
