@@ -5,6 +5,8 @@ use std::time::Duration;
 use crate::mutation::both_ways;
 use crate::repo::{ADD, Repo, Run};
 
+const SLOW: &str = "func TestSlow(t *testing.T) { time.Sleep(400 * time.Millisecond); os.CreateTemp(os.Getenv(\"SCRATCH\"), \"slow\") }";
+
 fn branch(code: &str, tests: &str) -> Repo {
     let repo = Repo::new(&[]);
     repo.commit(&[("a.go", code), ("a_test.go", tests)]);
@@ -17,6 +19,11 @@ fn misbehaving(misbehaviour: &str) -> (Repo, String) {
     let repo = Repo::new(&[("a.go", &code("false")), ("a_test.go", "func TestF(t *testing.T) { F() }")]);
     let status = repo.commit(&[("a.go", &code("true"))]).run("mutate --base main").rows("mutants", "status").concat();
     (repo, status)
+}
+
+fn slow_runs(repo: &Repo) -> usize {
+    let names = std::fs::read_dir(repo.outside("")).unwrap().map(|entry| entry.unwrap().file_name());
+    names.filter(|name| name.to_string_lossy().starts_with("slow")).count()
 }
 
 fn statuses(run: &Run) -> Vec<String> {
@@ -116,13 +123,24 @@ fn a_killer_behind_a_cache_is_found_even_if_it_is_slow() {
 
 #[test]
 fn a_slow_test_that_cannot_notice_is_not_run_for_each_survivor() {
-    let tests = "func TestAdd(t *testing.T) { Add(1, 1) }\nfunc TestSlow(t *testing.T) { time.Sleep(400 * time.Millisecond); os.CreateTemp(os.Getenv(\"SCRATCH\"), \"slow\") }";
-    let repo = branch("func Add(a, b int) int { return a + b + a + b + a }", tests);
+    let tests = format!("func TestAdd(t *testing.T) {{ Add(1, 1) }}\n{SLOW}");
+    let repo = branch("func Add(a, b int) int { return a + b + a + b + a }", &tests);
     repo.run("mutate --base main").finds(1, &["survived Add"; 5]);
-    let runs = std::fs::read_dir(repo.outside(""))
-        .unwrap()
-        .filter(|entry| entry.as_ref().unwrap().file_name().to_string_lossy().starts_with("slow"));
-    assert_eq!(runs.count(), 2, "once with the others, and once alone");
+    assert_eq!(slow_runs(&repo), 2, "once with the others, and once alone");
+}
+
+#[test]
+fn a_slow_test_is_not_run_again_to_find_a_parallel_test_or_a_collision() {
+    let parallel = "func TestIdle(t *testing.T) { t.Parallel() }\n\
+                    func TestAdd(t *testing.T) { t.Parallel(); time.Sleep(100 * time.Millisecond); Add(1, 1) }";
+    let colliding = "func TestAdd(t *testing.T) { Add(1, 1); lock := os.Getenv(\"SCRATCH\") + \"/lock\"\n\
+                     if os.Mkdir(lock, 0o700) != nil { t.FailNow() }; time.Sleep(50 * time.Millisecond); os.Remove(lock) }";
+    // After a collision it is tried alone a second time.
+    for (tests, most) in [(parallel, 2), (colliding, 3)] {
+        let repo = branch("func Add(a, b int) int { return a + b + a + b }", &format!("{SLOW}\n{tests}"));
+        repo.run("mutate --base main --jobs 2").finds(1, &["survived Add"; 4]);
+        assert!(slow_runs(&repo) <= most, "{} runs beside {tests}", slow_runs(&repo));
+    }
 }
 
 #[test]

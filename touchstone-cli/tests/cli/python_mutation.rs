@@ -131,6 +131,19 @@ fn a_file_that_loading_writes_is_there_for_every_mutant() {
 }
 
 #[test]
+fn what_one_mutant_writes_into_the_tree_kills_no_other() {
+    let tests = "import pathlib\ndef test_add():\n    data = pathlib.Path('data/0')\n    assert data.read_text() == 'old'\n    \
+                 if add(2, 3) != 10: data.write_text('new')";
+    for files in [1, 300] {
+        let names: Vec<_> = (0..files).map(|name| format!("data/{name}")).collect();
+        let repo = project("", &names.iter().map(|name| (name.as_str(), "old")).collect::<Vec<_>>());
+        let tests = format!("from shop.a import *\n{tests}\n");
+        repo.commit(&[("src/shop/a.py", "def add(a, b):\n    return a + b + a + b\n"), ("tests/test_a.py", &tests)]);
+        assert_eq!(statuses(&repo), ["survived"; 4], "among {files} files");
+    }
+}
+
+#[test]
 fn a_mutant_that_breaks_the_import_is_killed() {
     let run = branch("", "SHARE = 6 / 3 and [9][0]\n", "def test_nothing(): pass").run("mutate --base main");
     assert!(

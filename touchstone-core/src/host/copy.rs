@@ -116,20 +116,6 @@ impl PrivateCopy {
         let stamp = self.slot.join("stamp");
         fs::write(&stamp, "now").and_then(|()| stamp.metadata()?.modified()).map_err(Error::file(&stamp))
     }
-
-    /// Whether anything was written, added or removed after that moment. Dependencies are too many to watch.
-    pub fn touched_since(&self, moment: SystemTime) -> bool {
-        let entries = WalkDir::new(&self.root)
-            .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "vendor");
-        entries.into_iter().any(|entry| {
-            entry
-                .and_then(|entry| entry.metadata())
-                .ok()
-                .and_then(|data| data.modified().ok())
-                .is_none_or(|at| at > moment)
-        })
-    }
 }
 
 /// A folder beside the copies, which is pruned like an idle one.

@@ -18,6 +18,7 @@ pub mod records;
 pub mod server;
 pub mod tree;
 mod watchdog;
+pub mod writes;
 
 use std::io::{Read, Write};
 use std::path::Path;

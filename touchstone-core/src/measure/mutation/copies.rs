@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::SystemTime;
 
 use crate::Result;
 use crate::host::copy::PrivateCopy;
+use crate::host::writes::Writes;
 use crate::language::Worker;
 use crate::language::locked;
 use crate::measure::testbed::Testbed;
@@ -14,7 +14,7 @@ use crate::measure::testbed::Testbed;
 struct Slot {
     /// The first worker has the testbed's.
     own: Option<PrivateCopy>,
-    intact_at: Option<SystemTime>,
+    writes: Writes,
 }
 
 pub struct Copies<'b, 'lab> {
@@ -30,14 +30,14 @@ impl<'b, 'lab> Copies<'b, 'lab> {
     /// The root of the worker's copy, restored if anything has written to it.
     pub fn intact(&self, worker: &Worker) -> Result<PathBuf> {
         let subject = self.bed.lab.subject;
-        let Slot { own, intact_at } = &mut *locked(&self.slots[worker.number]);
+        let Slot { own, writes } = &mut *locked(&self.slots[worker.number]);
         if worker.number > 0 && own.is_none() {
             *own = Some(PrivateCopy::lease(&subject.scope.git, "tests", &subject.scope.policy.config.link)?);
         }
         let copy = own.as_ref().unwrap_or(self.bed.copy);
-        if intact_at.is_none_or(|moment| copy.touched_since(moment)) {
+        if writes.any_in(&copy.root) {
             copy.update(&subject.scope.tree, subject.selector.languages)?;
-            *intact_at = Some(copy.now()?);
+            writes.call_intact(&copy.root, copy.now()?);
         }
         Ok(copy.root.clone())
     }

@@ -57,7 +57,15 @@ pub struct Judge<'a> {
     bystanders: HashMap<&'a str, Bystanders<'a>>,
     /// By suite and by test, less its parameters.
     kills: Mutex<HashMap<(String, String), u32>>,
-    shaky: Mutex<HashMap<(String, String), bool>>,
+    apart: Mutex<HashMap<(String, String), Controls>>,
+}
+
+/// The unmutated runs of a test's first kill so far, to which every worker that needs them adds.
+#[derive(Default, Clone, Copy)]
+struct Controls {
+    runs: usize,
+    spent: Duration,
+    any_failed: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -68,7 +76,7 @@ impl<'a> Judge<'a> {
             trials: Trials::new(harness, baselines, roots),
             bystanders,
             kills: Mutex::default(),
-            shaky: Mutex::default(),
+            apart: Mutex::default(),
         }
     }
 
@@ -233,15 +241,19 @@ impl<'a> Judge<'a> {
         worker: &Worker,
     ) -> Result<bool, Stop> {
         let key = function_of(killer);
-        if let Some(&is_shaky) = locked(&self.shaky).get(&key) {
-            return Ok(is_shaky);
+        loop {
+            let Controls { runs, spent, any_failed } = locked(&self.apart).get(&key).copied().unwrap_or_default();
+            if any_failed || runs >= FIRST_CONTROLS.0 || spent >= FIRST_CONTROLS.1 {
+                return Ok(any_failed);
+            }
+            let started = Instant::now();
+            let outcome = self.trials.run(&killer.suite, Switch::Off, tests, limit, false, worker)?;
+            let mut apart = locked(&self.apart);
+            let controls = apart.entry(key.clone()).or_default();
+            controls.runs += 1;
+            controls.spent += started.elapsed();
+            controls.any_failed |= !outcome.is_green();
         }
-        let (started, mut is_shaky) = (Instant::now(), false);
-        for _ in (0..FIRST_CONTROLS.0).take_while(|_| started.elapsed() < FIRST_CONTROLS.1) {
-            is_shaky =
-                is_shaky || !self.trials.run(&killer.suite, Switch::Off, tests, limit, false, worker)?.is_green();
-        }
-        Ok(*locked(&self.shaky).entry(key).and_modify(|known| *known |= is_shaky).or_insert(is_shaky))
     }
 
     fn is_repeatable(
@@ -269,7 +281,7 @@ impl<'a> Judge<'a> {
     pub fn require_steady(&self, suite: &str, killers: &BTreeSet<String>, worker: &Worker) -> Result<(), Stop> {
         let tests = self.bystanders[suite].only(killers);
         match self.trials.require_green(suite, tests.as_deref(), worker) {
-            Err(Stop::Unsteady { .. }) if !self.trials.passes_unmutated(suite, tests.as_deref(), worker)? => {
+            Err(Stop::Unsteady(_)) if !self.trials.passes_unmutated(suite, tests.as_deref(), worker)? => {
                 self.trials.require_green(suite, None, worker)
             }
             steady => steady,
@@ -280,10 +292,12 @@ impl<'a> Judge<'a> {
     pub fn notices_crash(&self, mutant: usize, suite: &str, worker: &Worker) -> crate::Result<bool> {
         let baseline = &self.trials.baselines[suite];
         let limit: Duration = baseline.time_limit(None);
-        let first = selections(baseline, &baseline.reach[&mutant], &[]).into_iter().next();
-        let noticed =
-            |tests| Ok(!self.trials.run(suite, Switch::Crash(mutant), tests, limit, false, worker)?.is_green());
-        Ok(noticed(first.as_deref())? || noticed(None)?)
+        for tests in selections(baseline, &baseline.reach[&mutant], &[]).into_iter().map(Some).chain([None]) {
+            if !self.trials.run(suite, Switch::Crash(mutant), tests.as_deref(), limit, false, worker)?.is_green() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -9,10 +9,11 @@ use super::baseline::Baseline;
 use super::copies::Copies;
 use super::judge::{Judge, Verdict};
 use super::memory::Memory;
-use super::trials::{Stop, Trials};
+use super::trials::{Stop, Trials, Unsteady};
 use super::workers::Workers;
+use crate::host::writes::touched_since;
 use crate::language::locked;
-use crate::language::{Harness, Outcome, TestSets, Worker};
+use crate::language::{Harness, TestSets, Worker};
 use crate::measure::testbed::{Testbed, require_results};
 use crate::{Error, MutantResult, Result};
 
@@ -43,10 +44,7 @@ pub struct Schedule<'a, 'lab> {
 enum Upset {
     /// Something wrote to the shared copy, where another worker's tests may have read it.
     Written,
-    Unsteady {
-        suite: String,
-        outcome: Outcome,
-    },
+    Unsteady(Unsteady),
 }
 
 impl Schedule<'_, '_> {
@@ -63,9 +61,9 @@ impl Schedule<'_, '_> {
             };
             self.memory.discard_verdicts();
             match upset {
-                Upset::Unsteady { suite, outcome } if parallel == 1 => self.leave_out(&suite, &outcome)?,
-                Upset::Unsteady { suite, .. } => match self.fails_alone(&suite)? {
-                    Some(outcome) => self.leave_out(&suite, &outcome)?,
+                Upset::Unsteady(run) if parallel == 1 => self.leave_out(&run)?,
+                Upset::Unsteady(run) => match self.fails_alone(&run)? {
+                    Some(again) => self.leave_out(&again)?,
                     None => (parallel, verdicts) = (1, BTreeMap::new()),
                 },
                 Upset::Written => (tidying, verdicts) = (true, BTreeMap::new()),
@@ -83,7 +81,7 @@ impl Schedule<'_, '_> {
 
     fn is_written(&self) -> bool {
         let intact_at = *locked(&self.intact_at);
-        intact_at.is_some_and(|moment| self.bed.copy.touched_since(moment))
+        intact_at.is_some_and(|moment| touched_since(&self.bed.copy.root, moment))
     }
 
     /// The copy for a worker. When `tidying`, what the last run wrote to a shared one is undone first.
@@ -113,7 +111,7 @@ impl Schedule<'_, '_> {
             let is_upset = locked(&upset).is_some();
             match if is_upset { Ok(()) } else { work() } {
                 Err(Stop::Failed(error)) => return Err(error),
-                Err(Stop::Unsteady { suite, outcome }) => *locked(&upset) = Some(Upset::Unsteady { suite, outcome }),
+                Err(Stop::Unsteady(run)) => *locked(&upset) = Some(Upset::Unsteady(*run)),
                 Ok(()) => {}
             }
             Ok(())
@@ -166,17 +164,19 @@ impl Schedule<'_, '_> {
     }
 
     /// Tells a flaky test from a collision between workers.
-    fn fails_alone(&self, suite: &str) -> Result<Option<Outcome>> {
+    fn fails_alone(&self, Unsteady { suite, tests, .. }: &Unsteady) -> Result<Option<Unsteady>> {
         let roots = |worker: &Worker| self.root(worker, true);
         let trials = Trials::new(self.harness, &self.baselines, &roots);
-        match (0..3 * self.repeats(suite)).try_for_each(|_| trials.require_green(suite, None, self.workers.first())) {
+        match (0..3 * self.repeats(suite))
+            .try_for_each(|_| trials.require_green(suite, tests.as_deref(), self.workers.first()))
+        {
             Ok(()) => Ok(None),
-            Err(Stop::Unsteady { outcome, .. }) => Ok(Some(outcome)),
+            Err(Stop::Unsteady(again)) => Ok(Some(*again)),
             Err(Stop::Failed(error)) => Err(error),
         }
     }
 
-    fn leave_out(&mut self, suite: &str, outcome: &Outcome) -> Result<()> {
+    fn leave_out(&mut self, Unsteady { suite, outcome, .. }: &Unsteady) -> Result<()> {
         require_results(suite, outcome)?;
         let flaky: BTreeSet<String> = outcome.failed().map(|test| test.name.clone()).collect();
         self.bed.leave_out_flaky(&TestSets::from([(suite.to_owned(), flaky.clone())]));

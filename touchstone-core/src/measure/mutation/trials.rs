@@ -15,13 +15,22 @@ pub type Selection<'s> = Option<&'s [String]>;
 /// Gives a worker a copy to run in, with whatever the last run did to it undone where that is needed.
 pub type Roots<'a> = &'a (dyn Fn(&Worker) -> Result<PathBuf> + Sync);
 
+/// Unmutated tests that had passed have now failed, so verdicts that rest on them are in doubt.
+pub struct Unsteady {
+    pub suite: String,
+    pub tests: Option<Vec<String>>,
+    pub outcome: Outcome,
+}
+
 pub enum Stop {
-    /// Unmutated tests that had passed have now failed, so verdicts that rest on them are in doubt.
-    Unsteady {
-        suite: String,
-        outcome: Outcome,
-    },
+    Unsteady(Box<Unsteady>),
     Failed(Error),
+}
+
+impl Stop {
+    fn unsteady(suite: &str, tests: Selection<'_>, outcome: Outcome) -> Self {
+        Self::Unsteady(Box::new(Unsteady { suite: suite.to_owned(), tests: tests.map(<[_]>::to_vec), outcome }))
+    }
 }
 
 impl From<Error> for Stop {
@@ -110,7 +119,7 @@ impl<'a> Trials<'a> {
         if !outcome.is_green() {
             let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
             if self.with_trial(suite, tests, worker, |trial| self.harness.run(&trial))?.is_green() {
-                return Err(Stop::Unsteady { suite: suite.to_owned(), outcome });
+                return Err(Stop::unsteady(suite, tests, outcome));
             }
         }
         locked(&self.passes).insert((suite.to_owned(), tests.unwrap_or_default().to_vec()), outcome.is_green());
@@ -150,6 +159,6 @@ impl<'a> Trials<'a> {
     pub fn require_green(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<(), Stop> {
         let outcome =
             self.run(suite, Switch::Off, tests, 4 * self.baselines[suite].time_limit(tests), false, worker)?;
-        if outcome.is_green() { Ok(()) } else { Err(Stop::Unsteady { suite: suite.to_owned(), outcome }) }
+        if outcome.is_green() { Ok(()) } else { Err(Stop::unsteady(suite, tests, outcome)) }
     }
 }
