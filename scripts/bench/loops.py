@@ -121,6 +121,17 @@ def mutants_among(packages: int) -> tuple[float, float]:
     return project.touchstone(*MUTATE).seconds, project.peak_megabytes(*MUTATE, "--fresh")
 
 
+def module_among(files: int) -> tuple[float, float]:
+    """Each worker's copy must be known to be intact before every run, however many files it has."""
+    project = checkout("humanize")
+    for number in range(files):
+        (project.path / f"data/{number // 10}").mkdir(parents=True, exist_ok=True)
+        (project.path / f"data/{number // 10}/{number}.txt").write_text(f"{number}\n")
+    project.commit()
+    megabytes = project.peak_megabytes(*MUTATE, NUMBER)
+    return project.touchstone(*MUTATE, "--fresh", NUMBER).seconds, megabytes
+
+
 def tenfold(job: Callable[[int], tuple[float, float]], small: int, what: str) -> str:
     """The baseline is twelve times the time of a tenth of the input."""
     (tenth, _), (seconds, megabytes) = job(small), job(10 * small)
@@ -153,4 +164,5 @@ def jobs() -> Iterator[tuple[str, Callable[[], str]]]:
     yield "loop same tree", same_tree
     yield "loop hundred runs", hundred_runs
     yield "scale files", partial(tenfold, one_line_among, 250, "one line in 5,000 files")
+    yield "scale tree", partial(tenfold, module_among, 500, "`number.py` among 5,000 files")
     yield "scale mutants", partial(tenfold, mutants_among, 2, "200 functions")
