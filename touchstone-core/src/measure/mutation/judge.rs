@@ -293,7 +293,11 @@ impl<'a> Judge<'a> {
         let baseline = &self.trials.baselines[suite];
         let limit: Duration = baseline.time_limit(None);
         for tests in selections(baseline, &baseline.reach[&mutant], &[]).into_iter().map(Some).chain([None]) {
-            if !self.trials.run(suite, Switch::Crash(mutant), tests.as_deref(), limit, false, worker)?.is_green() {
+            let passes = |switch| {
+                self.trials.run(suite, switch, tests.as_deref(), limit, false, worker).map(|run| run.is_green())
+            };
+            // A selection that lacks a test which it needs fails without the crash too.
+            if !passes(Switch::Crash(mutant))? && (tests.is_none() || passes(Switch::Off)?) {
                 return Ok(true);
             }
         }
@@ -321,5 +325,44 @@ fn listed(tests: &BTreeSet<&String>) -> Option<String> {
         0 => None,
         1..=SHOWN => Some(shown),
         count => Some(format!("{shown} and {} more", count - SHOWN)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+
+    use super::*;
+    use crate::language::{Placement, Trace, Trial};
+
+    /// Its tests never load the mutated file, and pass only all together.
+    struct Blind;
+
+    impl Harness for Blind {
+        fn placement(&self, _: usize) -> Placement {
+            Placement::Ready
+        }
+
+        fn trace(&self, _: &Trial<'_>) -> crate::Result<Trace> {
+            unreachable!("the baseline is given")
+        }
+
+        fn run(&self, trial: &Trial<'_>) -> crate::Result<Outcome> {
+            Ok(Outcome::without_tests(trial.tests.map_or(End::Finished, |_| End::Crashed(String::new()))))
+        }
+    }
+
+    #[test]
+    fn a_selection_that_always_fails_vouches_for_no_file() {
+        let second = Duration::from_secs(1);
+        let baseline = Baseline {
+            tests: vec![("first".to_owned(), second), ("needy".to_owned(), second / 100)],
+            elapsed: second,
+            reach: [(0, Reach { tests: ["needy".to_owned()].into(), outside_tests: false })].into(),
+            ..Baseline::default()
+        };
+        assert_eq!(selections(&baseline, &baseline.reach[&0], &[]), [["needy"]]);
+        let (baselines, worker) = ([(String::new(), baseline)].into(), Worker { number: 0, temp: PathBuf::new() });
+        assert!(!Judge::new(&Blind, &baselines, &|_| Ok(PathBuf::new())).notices_crash(0, "", &worker).unwrap());
     }
 }
