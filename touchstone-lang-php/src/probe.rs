@@ -6,7 +6,7 @@ use std::path::Path;
 use touchstone_core::Result;
 use touchstone_core::language::forking::{Installed, Probed};
 use touchstone_core::language::probe::{Splice, insertion};
-use touchstone_core::language::{Node, Span, Step, Syntax, children, walk};
+use touchstone_core::language::{ContainedFolder, Node, Span, Step, Syntax, children, walk};
 
 use crate::runner::runtime_in;
 use crate::syntax::nodes::{enclosing, is_statement};
@@ -70,7 +70,7 @@ pub fn add(probed: &mut Probed, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<u
     })
 }
 
-pub fn install(probed: &Probed, root: &Path) -> Result<Installed> {
+pub fn install(probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
     let path = runtime_in(root)?.join("probe.php");
     probed.install(root, &format!("'{}'", path.to_string_lossy().replace('\\', "\\\\").replace('\'', "\\'")))
 }

@@ -8,6 +8,7 @@ from collections.abc import Generator
 from json import dumps, loads
 from pathlib import Path
 from time import monotonic
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -21,9 +22,14 @@ SETTING: dict[str, Any] = loads(Path(FILE).read_bytes()) if FILE else {}
 write = os.write
 
 
+def json_line(value: object) -> bytes:
+    # A name that is not UTF-8 has lone surrogates in Python, which JSON cannot carry.
+    return dumps(value, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
 def twin_of(folder: str) -> str:
     """The copy's folder for one of the user's checkout, or nothing."""
-    for top in SETTING["checkouts"]:
+    for top in (os.fsdecode(bytes(path)) for path in SETTING["checkouts"]):
         if (folder + "/").startswith(top + "/") and "site-packages" not in folder:
             return str(SETTING["root"] + folder[len(top) :])
     return ""
@@ -38,14 +44,19 @@ def prefer_the_copy() -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join([*twins, os.environ["PYTHONPATH"]])
 
 
+def module_namespaces() -> list[dict[str, Any]]:
+    """Reads the loaded modules without running any of their code.
+
+    `sys.modules` also holds lazy modules, which load when asked for an attribute, and objects that only claim to be
+    modules, such as cffi's `lib`.
+    """
+    namespace_of = vars(ModuleType)["__dict__"].__get__
+    return [namespace_of(module) for module in list(sys.modules.values()) if issubclass(type(module), ModuleType)]
+
+
 def loaded_files() -> set[str]:
-    # Asking a lazy module for an attribute would load it.
-    namespaces = (
-        object.__getattribute__(module, "__dict__")
-        for module in list(sys.modules.values())
-        if isinstance(module, type(sys))
-    )
-    return {file for namespace in namespaces if isinstance(file := namespace.get("__file__"), str)}
+    files = [namespace.get("__file__") for namespace in module_namespaces()]
+    return {file for file in files if type(file) is str}
 
 
 def is_misread_helper(item: Any) -> bool:
@@ -76,7 +87,7 @@ class Reporter:
 
     def tell(self, event: str, name: str = "", **details: object) -> None:
         if self.job:
-            write(self.results, dumps({"event": event, "name": name, **details}).encode() + b"\n")
+            write(self.results, json_line({"event": event, "name": name, **details}))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> None:

@@ -19,7 +19,7 @@ from typing import Any
 import pytest
 import touchstone_state
 import touchstone_swap
-from touchstone_pytest import REPORTER, SETTING, Reporter, loaded_files
+from touchstone_pytest import REPORTER, SETTING, Reporter, json_line, loaded_files
 
 # A loop may be long and still end. One that ends within this many seconds is never called a runaway.
 PATIENCE = 0.1
@@ -44,7 +44,7 @@ class Stages:
         greeting = {"is_last": is_last, "is_safe": is_safe, "is_exact": is_exact, "files": own_files(live)}
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(self.address)
-        connection.sendall(json.dumps(greeting).encode() + b"\n")
+        connection.sendall(json_line(greeting))
         if is_last or (is_safe and os.fork() == 0):
             self.start(serve(connection), live)
         connection.close()

@@ -8,6 +8,8 @@ import sys
 from contextvars import ContextVar
 from types import CodeType, FrameType, FunctionType, ModuleType
 
+from touchstone_pytest import module_namespaces
+
 # Past this the suite is cheaper to run than its state is to read.
 MOST_OBJECTS = 300_000
 ATOMS = {str, bytes, int, float, bool, complex, type(None)}
@@ -23,11 +25,9 @@ def digest(root: str, fixtures: list[object]) -> int | None:
 
 
 def own_namespaces(root: str) -> dict[str, object]:
-    modules = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
-    namespaces = [object.__getattribute__(module, "__dict__") for module in modules]
     return {
         space["__name__"]: space
-        for space in namespaces
+        for space in module_namespaces()
         if str(space.get("__file__")).startswith(root) and "/.git/" not in space["__file__"]
     }
 

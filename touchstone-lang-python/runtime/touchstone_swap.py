@@ -9,7 +9,8 @@ from functools import lru_cache
 from os.path import realpath
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 
-SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
+# By id, because a project's metaclass can make a class unhashable.
+SUSPENDED = {id(GeneratorType): "gi_code", id(CoroutineType): "cr_code", id(AsyncGeneratorType): "ag_code"}
 
 
 def with_nested(code: CodeType) -> Iterator[CodeType]:
@@ -33,8 +34,8 @@ class LiveCode:
                 place = (real_path(code.co_filename), code.co_firstlineno, code.co_name)
                 self.by_place.setdefault(place, {})[id(code)] = code
                 self.functions.setdefault(id(code), []).append(thing)
-            elif kind in SUSPENDED:
-                self.suspended.add(id(getattr(thing, SUSPENDED[kind])))
+            elif id(kind) in SUSPENDED:
+                self.suspended.add(id(getattr(thing, SUSPENDED[id(kind)])))
         self.files = {file for file, _, _ in self.by_place}
 
     def swap(self, file: str, line: int, name: str, source: str) -> bool:

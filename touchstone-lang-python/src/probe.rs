@@ -6,7 +6,7 @@ use std::path::Path;
 use touchstone_core::Result;
 use touchstone_core::language::forking::{Installed, Probed};
 use touchstone_core::language::probe::{ProbeLog, Splice, insertion};
-use touchstone_core::language::{Node, Span, Step, Syntax, children, walk};
+use touchstone_core::language::{ContainedFolder, Node, Span, Step, Syntax, children, walk};
 
 use crate::runner::runtime;
 use crate::syntax::nodes::{is_compound, is_docstring, is_statement};
@@ -65,7 +65,7 @@ pub fn add(probed: &mut Probed, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<u
     probed.add(file, nodes, other, |node, site| before(node, &format!("{PROBE}({site})"), file))
 }
 
-pub fn install(probed: &Probed, root: &Path) -> Result<Installed> {
+pub fn install(probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
     let paths = [ProbeLog::path_in(root), runtime::folder(root)?.join("touchstone_probe.py")];
     let [log, probe] = paths.map(|path| format!("b\"{}\"", path.as_os_str().as_encoded_bytes().escape_ascii()));
     let source = format!("__import__('pathlib').Path({probe}.decode()).read_bytes()");

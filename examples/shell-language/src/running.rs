@@ -55,7 +55,7 @@ impl Project for Scripts<'_> {
         Ok(Ran { outcomes: [(suite_in(""), outcome)].into(), ..Ran::default() })
     }
 
-    fn harness<'h>(&'h self, _: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
+    fn harness<'h>(&'h self, _: &[Mutant], _: &ContainedFolder) -> Result<Option<Box<dyn Harness + 'h>>> {
         Ok(None)
     }
 }

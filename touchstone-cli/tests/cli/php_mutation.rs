@@ -83,13 +83,16 @@ fn a_test_that_fails_the_run_only_by_a_setting_is_named_and_is_excused_on_the_ba
 }
 
 #[test]
-fn a_linked_vendor_that_loads_the_original_is_unmeasured() {
+fn a_linked_vendor_loads_the_copy_and_an_absolute_path_to_the_original_is_unmeasured() {
     on_both_versions(ADD, ADD_TEST, |repo| {
         std::fs::rename(repo.root.join("vendor"), repo.root.join("deps")).unwrap();
         std::os::unix::fs::symlink(repo.root.join("deps"), repo.root.join("vendor")).unwrap();
-        repo.commit(&[(".gitignore", "vendor\ndeps\n")]);
+        repo.commit(&[(".gitignore", "vendor\ndeps\n")]).run("check --base main --gate crap,mutation").finds(0, &[]);
+
+        let original = repo.root.join("src/Cart.php");
+        repo.write(&[("deps/autoload.php", &format!("<?php require '{}';", original.display()))]);
         for gate in ["crap", "mutation"] {
-            repo.run(&format!("check --base main --gate {gate}")).exits(4).says("another copy of src/Cart.php");
+            repo.run(&format!("check --base main --fresh --gate {gate}")).exits(4).says("another copy of src/Cart.php");
         }
     });
 }

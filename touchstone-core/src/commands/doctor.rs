@@ -80,13 +80,13 @@ impl Touchstone {
         });
         // A checker that finds something has still run.
         for checker in checkers {
-            shop.hold(&scope.tree)?;
-            checks.push(check(&checker.name, true, shop.diagnostics(&checker).map(|_| "runs".to_owned())));
+            let copy = shop.hold(&scope.tree)?;
+            checks.push(check(&checker.name, true, copy.diagnostics(&checker).map(|_| "runs".to_owned())));
         }
         for (line, must_pass) in config.cleanliness.commands.iter().map(|line| (line, false)).chain(database) {
-            shop.hold(&scope.tree)?;
+            let copy = shop.hold(&scope.tree)?;
             let ran =
-                shop.shell(line, &[("TOUCHSTONE_DATABASE", &format!("touchstone_doctor_{}", std::process::id()))]);
+                copy.shell(line, &[("TOUCHSTONE_DATABASE", &format!("touchstone_doctor_{}", std::process::id()))]);
             checks.push(check(
                 line,
                 true,

@@ -42,6 +42,8 @@ impl Touchstone {
         {
             return Err(Error::setup(format!("`{odd}` is no id of git's"), "Give a report that Touchstone wrote."));
         }
+        // A report of the index or the working tree is of a snapshot.
+        git.open_snapshots()?;
         Scope::new(
             &git,
             &self.languages,

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use super::git::{Git, NO_HOOKS, entries, line, succeed};
+use super::git::{Git, entries, line, succeed};
 use super::process::not_started;
 use super::tree::Tree;
+use crate::model::{path_on_disk, path_text};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -22,17 +23,8 @@ pub struct FileDiff {
 pub fn files(git: &Git, base: &Tree, tree: &Tree) -> Result<Vec<FileDiff>> {
     let empty = || succeed(git.command().args(["hash-object", "-t", "tree", "--stdin"]), Some(b"")).map(|id| line(&id));
     let from = if base.id.is_empty() { empty()? } else { base.id.clone() };
-    let listing = git.run(&[
-        "diff-tree",
-        "-r",
-        "-z",
-        "--numstat",
-        "--find-renames",
-        "--no-ext-diff",
-        "--no-textconv",
-        &from,
-        &tree.id,
-    ]);
+    let options = ["diff-tree", "-r", "-z", "--numstat", "--find-renames", "--no-ext-diff", "--no-textconv"];
+    let listing = succeed(git.command_with_snapshots().args(options).args([&from, &tree.id]), None);
     let listing = listing.map_err(|cause| Error::unmeasured(cause.to_string(), cause.remedy()))?;
     let (mut rows, mut found) = (entries(&listing), Vec::new());
     while let Some(row) = rows.next() {
@@ -91,14 +83,17 @@ pub fn last_commits<'p>(
         .env("GIT_FLUSH", "1");
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.map_err(|cause| not_started(&command, &cause))?;
-    let asked: Vec<&str> =
-        [start, "--"].into_iter().chain(paths.iter().copied().filter(|path| !path.contains('\n'))).collect();
-    let _ = child.stdin.take().map(|mut pipe| writeln!(pipe, "{}", asked.join("\n")));
+    let mut asked = format!("{start}\n--\n").into_bytes();
+    for path in paths.iter().filter(|path| !path.contains('\n')) {
+        asked.extend(path_on_disk(path).as_os_str().as_encoded_bytes());
+        asked.push(b'\n');
+    }
+    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(&asked));
     let (mut commit, mut waiting) = (String::new(), found.len());
     for entry in
         child.stdout.take().into_iter().flat_map(|pipe| BufReader::new(pipe).split(0)).map_while(std::io::Result::ok)
     {
-        let entry = String::from_utf8_lossy(&entry);
+        let entry = path_text(&entry);
         if let Some(id) = entry.strip_prefix('\x01') {
             commit = id.to_owned();
         } else if let Some(commits) =
@@ -135,23 +130,4 @@ pub fn files_of<'c>(git: &Git, commits: impl Iterator<Item = &'c String>) -> Res
         }
     }
     Ok(found)
-}
-
-/// Writes the tree that is `base` with these paths as `tree` has them.
-pub fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> Result<String> {
-    let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
-    let on_index = |args: &[&str], input: Option<&[u8]>| {
-        let settings = ["--literal-pathspecs", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"];
-        succeed(
-            git.command().env("GIT_INDEX_FILE", folder.path().join("index")).args(NO_HOOKS).args(settings).args(args),
-            input,
-        )
-    };
-    on_index(&["read-tree", &base.id], None)?;
-    let listing = git.run(&["ls-tree", "-rz", "--full-tree", &tree.id])?;
-    let kept = entries(&listing).filter(|row| row.split_once('\t').is_some_and(|(_, path)| paths.contains(&path)));
-    let removed = paths.iter().filter_map(|path| Some(format!("0 {}\t{path}", base.files.get(*path)?)));
-    let rows: String = removed.chain(kept).map(|row| row + "\0").collect();
-    on_index(&["update-index", "-z", "--index-info"], Some(rows.as_bytes()))?;
-    Ok(line(&on_index(&["write-tree"], None)?))
 }

@@ -5,9 +5,13 @@ use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, OnceLock};
 
+use super::cache::CacheEntry;
+use super::checkout::Checkout;
 use super::process::{GIT_LOCATION, not_started};
 use crate::language::joined;
+use crate::model::path_text;
 use crate::{Error, Result};
 
 /// Options under which writing an index runs no hook, whether from the folder or from git's settings.
@@ -22,7 +26,10 @@ pub struct Git {
     pub git_dir: PathBuf,
     pub common_dir: PathBuf,
     /// Inside a hook this is the index that git is about to commit.
-    index: PathBuf,
+    pub(super) index: PathBuf,
+    cache: Arc<OnceLock<Result<CacheEntry>>>,
+    /// Where the objects of snapshots are stored.
+    pub(super) snapshots: Arc<OnceLock<Result<PathBuf>>>,
 }
 
 impl Git {
@@ -31,8 +38,15 @@ impl Git {
     }
 
     pub(super) fn at(root: &Path, git_dir: &Path, common_dir: &Path) -> Self {
-        let (root, common_dir, index) = (root.into(), common_dir.into(), git_dir.join("index"));
-        Self { root, prefix: String::new(), git_dir: git_dir.into(), common_dir, index }
+        Self {
+            root: root.into(),
+            prefix: String::new(),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+            index: git_dir.join("index"),
+            cache: Arc::default(),
+            snapshots: Arc::default(),
+        }
     }
 
     /// Another repository than the one that a surrounding hook's variables describe.
@@ -47,11 +61,9 @@ impl Git {
         match lines[..] {
             [root, git_dir, common_dir, index, prefix, ..] if found.status.success() && root.is_absolute() => {
                 Ok(Self {
-                    root: root.into(),
-                    prefix: joined("", &prefix.to_string_lossy()),
-                    git_dir: git_dir.into(),
-                    common_dir: common_dir.into(),
+                    prefix: joined("", &path_text(prefix.as_os_str().as_bytes())),
                     index: index.into(),
+                    ..Self::at(root, git_dir, common_dir)
                 })
             }
             _ => Err(Error::setup(
@@ -157,40 +169,22 @@ impl Git {
         [self.clone()].into_iter().chain(self.main_checkout()).collect()
     }
 
-    /// Writes the index as a tree, with the working files at these paths added. It works on a copy of the index.
-    pub fn snapshot(&self, working: &[&str]) -> Result<String> {
-        let folder = tempfile::tempdir().map_err(Error::file(&std::env::temp_dir()))?;
-        let index = folder.path().join("index");
-        if let Ok(modified) = self.index.metadata().and_then(|metadata| metadata.modified()) {
-            // Git compares the index's own time with each file's to catch an edit made in the same instant.
-            std::fs::copy(&self.index, &index)
-                .and_then(|_| std::fs::File::options().write(true).open(&index)?.set_modified(modified))
-                .map_err(Error::file(&self.index))?;
-        }
-        let on_copy = |args: &[&str]| {
-            let settings = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
-            succeed(self.command().env("GIT_INDEX_FILE", &index).args(NO_HOOKS).args(settings).args(args), None)
-        };
-        if !working.is_empty() {
-            // Git refuses a path that is ignored or absent, which is for the caller to explain.
-            on_copy(&[&["--literal-pathspecs", "add", "--all", "--"], working].concat())
-                .or_else(|_| on_copy(&["add", "--all"]))?;
-        }
-        match on_copy(&["write-tree"]) {
-            Err(_) if !on_copy(&["ls-files", "--unmerged"])?.is_empty() => {
-                Err(Error::setup("the index has unmerged files", "Resolve the conflicts and `git add` the files."))
-            }
-            written => written.map(|tree| line(&tree)),
-        }
+    pub fn checkout(&self) -> Checkout {
+        Checkout { root: self.root.clone(), git_dir: self.git_dir.clone(), common_dir: self.common_dir.clone() }
+    }
+
+    /// This repository's folder in Touchstone's cache.
+    pub fn cache(&self) -> Result<&CacheEntry> {
+        self.cache.get_or_init(|| CacheEntry::of_repository(&self.common_dir)).as_ref().map_err(Clone::clone)
     }
 
     /// Turns a path that the caller gave into one relative to the root.
     pub fn relative(&self, path: &Path) -> Result<String> {
         let resolved = if path.is_absolute() { path.canonicalize().unwrap_or(path.into()) } else { path.into() };
         let relative = match resolved.strip_prefix(&self.root) {
-            Ok(inside) => joined("", &inside.to_string_lossy()),
+            Ok(inside) => joined("", &path_text(inside.as_os_str().as_bytes())),
             Err(_) if path.is_absolute() => "..".to_owned(),
-            Err(_) => joined(&self.prefix, &path.to_string_lossy()),
+            Err(_) => joined(&self.prefix, &path_text(path.as_os_str().as_bytes())),
         };
         match relative.split('/').next() {
             Some("..") => Err(Error::setup(
@@ -216,7 +210,7 @@ pub fn line(output: &[u8]) -> String {
 
 /// The entries of `-z` output.
 pub fn entries(output: &[u8]) -> impl Iterator<Item = String> {
-    output.split(|&byte| byte == 0).filter(|entry| !entry.is_empty()).map(|e| String::from_utf8_lossy(e).into_owned())
+    output.split(|&byte| byte == 0).filter(|entry| !entry.is_empty()).map(path_text)
 }
 
 pub fn finish(command: &mut Command, input: Option<&[u8]>) -> Result<Output> {

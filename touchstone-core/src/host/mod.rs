@@ -1,6 +1,8 @@
 //! The edge: git, processes and storage. Nothing else in the core starts a program.
 
+pub mod cache;
 pub mod checkout;
+pub mod contained;
 pub mod copy;
 pub mod database;
 pub mod diff;
@@ -8,7 +10,6 @@ pub mod gh;
 pub mod git;
 pub mod git_commit;
 pub mod git_hooks;
-pub mod ignored;
 pub mod journal;
 pub mod process;
 pub mod progress;
@@ -16,9 +17,9 @@ pub mod reads;
 mod reaper;
 pub mod records;
 pub mod server;
+pub mod snapshot;
 pub mod tree;
 mod watchdog;
-pub mod writes;
 
 use std::io::{Read, Write};
 use std::path::Path;

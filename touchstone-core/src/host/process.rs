@@ -7,11 +7,13 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
+use super::cache::CacheEntry;
+use super::contained::ContainedFolder;
 use super::progress::Cancel;
 use super::reaper::Reaper;
 pub use super::server::{Fork, Server};
@@ -84,6 +86,7 @@ pub struct Processes {
     pub(crate) cancel: Cancel,
     scratch: PathBuf,
     reaper: Mutex<Reaper>,
+    shared_cache: OnceLock<Result<CacheEntry>>,
     names: AtomicUsize,
     answers: Mutex<HashMap<String, String>>,
     peak_memory: AtomicU64,
@@ -92,14 +95,13 @@ pub struct Processes {
 
 impl Processes {
     pub(crate) fn new(cancel: Cancel) -> Result<Self> {
-        // Short, because tests put sockets below it and a socket's path is limited to about a hundred bytes.
-        let made = tempfile::Builder::new().prefix("ts").tempdir().and_then(|folder| folder.keep().canonicalize());
-        let scratch = made.map_err(Error::file(&std::env::temp_dir()))?;
+        let scratch = make_scratch().map_err(Error::file(&std::env::temp_dir()))?;
         let reaper = Mutex::new(Reaper::start(&scratch).map_err(Error::file(Path::new("/bin/sh")))?);
         Ok(Self {
             cancel,
             scratch,
             reaper,
+            shared_cache: OnceLock::new(),
             names: 0.into(),
             answers: Mutex::default(),
             peak_memory: 0.into(),
@@ -112,9 +114,10 @@ impl Processes {
         self.scratch.join(format!("{}-{name}", self.names.fetch_add(1, Relaxed)))
     }
 
-    /// A folder that outlasts the call, for a language's own caches.
-    pub fn cache_folder(&self, name: &str) -> Result<PathBuf> {
-        super::copy::shared_folder(name)
+    /// A folder that all repositories share, for a tool's cache. What it holds under the path of a private copy is
+    /// removed with that copy.
+    pub fn shared_cache(&self, name: &str) -> Result<ContainedFolder> {
+        self.shared_cache.get_or_init(CacheEntry::shared).as_ref().map_err(Clone::clone)?.folder.folder(name)
     }
 
     pub(crate) fn worker(&self, number: usize) -> Result<Worker> {
@@ -199,6 +202,21 @@ impl Processes {
             self.peak_output.fetch_max(output.metadata().map_or(0, |metadata| metadata.len()), Relaxed);
         }
     }
+}
+
+/// Sockets go below this folder, and a socket's path is limited to about a hundred bytes. Its path also goes into
+/// JSON and into lines of text. So `/tmp` stands in for a TMPDIR that is too long or not plain.
+fn make_scratch() -> std::io::Result<PathBuf> {
+    const LONGEST_TEMP: usize = 60;
+    let make_in = |folder: &Path| {
+        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+        tempfile::Builder::new().prefix("ts").permissions(private).tempdir_in(folder)?.keep().canonicalize()
+    };
+    let temp = std::env::temp_dir().canonicalize()?;
+    if temp.to_str().is_some_and(|text| text.len() <= LONGEST_TEMP && !text.contains(char::is_control)) {
+        return make_in(&temp);
+    }
+    make_in(Path::new("/tmp")).or_else(|_| make_in(&temp))
 }
 
 pub(crate) fn not_started(command: &Command, cause: &std::io::Error) -> Error {

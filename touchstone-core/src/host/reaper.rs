@@ -14,7 +14,7 @@ if [ -d "$1/0" ]; then
     ps axeww -o pid= -o command= | SCRATCH=$1 awk 'index($0, " TMPDIR=" ENVIRON["SCRATCH"] "/") { print $1 }' |
         while read -r stray; do kill -9 "$stray"; done &
 fi
-chmod -R u+w "$1"; rm -rf "$1""#;
+chmod -R u+rwx "$1"; rm -rf "$1""#;
 
 pub struct Reaper {
     shell: Child,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use sha1::{Digest, Sha1};
 
 use super::git::{Git, entries, succeed};
-use crate::language::{Files, locked};
+use crate::language::{Files, folder_of, folders_up, locked};
 use crate::model::digest;
 use crate::policy::waivers::WAIVERS_FILE;
 use crate::{Error, Result};
@@ -19,6 +19,8 @@ type Blobs = Arc<Mutex<HashMap<String, Arc<[u8]>>>>;
 pub struct Tree {
     /// Empty for the tree that has no files.
     pub id: String,
+    /// The commit that a copy of this tree has as its HEAD. `None` for the user's own HEAD.
+    pub commit: Option<String>,
     /// The tree's identity without the waivers, which apply after measuring.
     pub fingerprint: String,
     /// The blob of each regular file.
@@ -46,9 +48,17 @@ impl Tree {
         Self::list(&self.git, id, self.blobs.clone(), self.is_whole)
     }
 
+    /// The same for a commit's tree.
+    pub fn of_commit(&self, commit: &str) -> Result<Self> {
+        Ok(Self { commit: Some(commit.to_owned()), ..self.beside(commit)? })
+    }
+
     fn list(git: &Git, id: &str, blobs: Blobs, is_whole: bool) -> Result<Self> {
         let options = if is_whole { "-rtz" } else { "-z" };
-        let listing = if id.is_empty() { Vec::new() } else { git.run(&["ls-tree", options, "--full-tree", id])? };
+        let listing = match id {
+            "" => Vec::new(),
+            _ => succeed(git.command_with_snapshots().args(["ls-tree", options, "--full-tree", id]), None)?,
+        };
         let rows: Vec<String> = entries(&listing).collect();
         let (mut files, mut links, mut submodules) = (Vec::new(), Vec::new(), Vec::new());
         let mut measured = Vec::new();
@@ -65,6 +75,7 @@ impl Tree {
         }
         Ok(Self {
             id: id.to_owned(),
+            commit: None,
             fingerprint: digest(&measured),
             files: files.into_iter().collect(),
             links: links.into_iter().collect(),
@@ -84,10 +95,21 @@ impl Tree {
         path.is_empty() || [&self.files, &self.links, &self.submodules].into_iter().any(below)
     }
 
+    /// Whether one of the folders above this path is a file or a link in the tree.
+    pub fn has_entry_above(&self, path: &str) -> bool {
+        folders_up(folder_of(path)).any(|above| self.files.contains_key(above) || self.links.contains_key(above))
+    }
+
+    /// Each link, with the text that it points to.
+    pub fn link_targets(&self) -> Result<Vec<(&str, Arc<[u8]>)>> {
+        let mut missing: Vec<&str> = self.links.values().map(String::as_str).collect();
+        missing.retain(|id| !self.loaded().contains_key(*id));
+        self.load_from_git(&missing)?;
+        Ok(self.links.iter().map(|(path, id)| (path.as_str(), self.loaded()[id].clone())).collect())
+    }
+
     /// Reads many files at once, so that `read` finds them in memory.
     pub fn preload<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
-        // In pieces, so that git's whole answer is never held beside the copies made of it.
-        const BATCH: usize = 2000;
         let mut wanted: Vec<_> = paths.into_iter().filter_map(|path| self.files.get_key_value(path)).collect();
         wanted.retain(|(_, id)| !self.loaded().contains_key(*id));
         let (on_disk, in_git): (Vec<_>, Vec<&str>) =
@@ -96,10 +118,16 @@ impl Tree {
                 None => Either::Right(id.as_str()),
             });
         self.loaded().extend(on_disk);
-        for ids in in_git.chunks(BATCH) {
+        self.load_from_git(&in_git)
+    }
+
+    fn load_from_git(&self, blobs: &[&str]) -> Result<()> {
+        // In pieces, so that git's whole answer is never held beside the copies made of it.
+        const BATCH: usize = 2000;
+        for ids in blobs.chunks(BATCH) {
             let request = ids.join("\n") + "\n";
-            let answer =
-                succeed(self.git.command().args(["cat-file", "--batch", "--buffer"]), Some(request.as_bytes()))?;
+            let mut command = self.git.command_with_snapshots();
+            let answer = succeed(command.args(["cat-file", "--batch", "--buffer"]), Some(request.as_bytes()))?;
             let mut rest = &answer[..];
             for id in ids {
                 let (content, after) = next_blob(rest).ok_or_else(|| {

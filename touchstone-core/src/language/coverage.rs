@@ -52,6 +52,10 @@ impl Coverage {
         }
     }
 
+    pub(crate) fn take_file(&mut self, path: &str) -> BTreeMap<Region, bool> {
+        self.files.remove(path).unwrap_or_default()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.confused.is_empty()
     }

@@ -1,11 +1,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::probe::Overwrite;
-use super::{Outcome, Step, Syntax, Worker};
+use super::{ContainedFolder, Outcome, Step, Syntax, Worker};
 use crate::{Operator, Result};
 
 pub trait MutationOperator: Sync {
@@ -51,7 +50,7 @@ pub struct Mutant {
 
 impl Mutant {
     /// Puts the mutant into a copy, until the result is dropped.
-    pub fn write(&self, root: &Path) -> Result<Overwrite> {
+    pub fn write(&self, root: &ContainedFolder) -> Result<Overwrite> {
         Overwrite::new(root, &self.path, &self.edit.apply(&self.source))
     }
 }
@@ -118,7 +117,7 @@ pub struct Reach {
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
-    pub root: &'a Path,
+    pub root: &'a ContainedFolder,
     pub suite: &'a str,
     pub switch: Switch,
     /// `None` for the whole suite.
@@ -134,7 +133,12 @@ pub struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     /// The whole suite.
-    pub(crate) fn unmutated(root: &'a Path, suite: &'a str, skip: &'a BTreeSet<String>, worker: &'a Worker) -> Self {
+    pub(crate) fn unmutated(
+        root: &'a ContainedFolder,
+        suite: &'a str,
+        skip: &'a BTreeSet<String>,
+        worker: &'a Worker,
+    ) -> Self {
         let (switch, time_limit) = (Switch::Off, Duration::MAX);
         Self { root, suite, switch, tests: None, skip, worker, time_limit, backwards: false, with_state: false }
     }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Coverage, Node, Reach, Region};
-use crate::{Error, Result};
+use super::{ContainedFolder, Coverage, Node, Reach, Region};
+use crate::{Error, Result, path_on_disk};
 
 /// A range of a file, and the text to put there.
 pub type Splice = (Range<usize>, String);
@@ -31,36 +32,40 @@ pub fn spliced(source: &[u8], range: Range<usize>, splices: &mut [Splice]) -> Ve
 
 /// Gives a file of a private copy another content, until it is dropped.
 pub struct Overwrite {
+    root: ContainedFolder,
     path: PathBuf,
     original: Vec<u8>,
     modified: SystemTime,
 }
 
 impl Overwrite {
-    pub fn new(root: &Path, path: &str, content: &[u8]) -> Result<Self> {
-        let path = root.join(path);
-        let before = || Ok((fs::read(&path)?, path.metadata()?.modified()?));
-        let (original, modified) = before().map_err(Error::file::<std::io::Error>(&path))?;
+    pub fn new(root: &ContainedFolder, path: &str, content: &[u8]) -> Result<Self> {
+        let path = path_on_disk(path);
         // Bytecode caches tell versions apart by the second and the size, so each content gets a past second of its own.
         let seconds =
             u32::from_le_bytes(*blake3::hash(content).as_bytes().first_chunk().expect("a hash has 32 bytes")) >> 2;
-        write(&path, content, SystemTime::UNIX_EPOCH + Duration::from_secs(400_000_000 + u64::from(seconds)))
-            .map_err(Error::file(&path))?;
-        Ok(Self { path, original, modified })
+        let overwrite = || -> std::io::Result<Self> {
+            let mut file = root.open_file(&path)?;
+            let mut original = Vec::new();
+            file.read_to_end(&mut original)?;
+            let modified = file.metadata()?.modified()?;
+            fill(&file, content, SystemTime::UNIX_EPOCH + Duration::from_secs(400_000_000 + u64::from(seconds)))?;
+            Ok(Self { root: root.clone(), path: path.clone(), original, modified })
+        };
+        overwrite().map_err(Error::file(&root.join(&path)))
     }
 }
 
 impl Drop for Overwrite {
     fn drop(&mut self) {
         // A file that cannot be put back has been disturbed by a test, and the whole copy is then restored.
-        let _ = write(&self.path, &self.original, self.modified);
+        let _ = self.root.open_file(&self.path).and_then(|file| fill(&file, &self.original, self.modified));
     }
 }
 
-fn write(path: &Path, content: &[u8], modified: SystemTime) -> std::io::Result<()> {
+fn fill(file: &File, content: &[u8], modified: SystemTime) -> std::io::Result<()> {
     // Emptying a file first would make some file systems flush it to the disk on closing.
-    let file = File::options().write(true).open(path)?;
-    std::os::unix::fs::FileExt::write_all_at(&file, content, 0)?;
+    std::os::unix::fs::FileExt::write_all_at(file, content, 0)?;
     file.set_len(content.len() as u64)?;
     file.set_modified(modified)
 }
@@ -101,9 +106,16 @@ pub struct ProbeLog {
 }
 
 impl ProbeLog {
+    const IN_A_COPY: &str = ".git/probe.log";
+
     /// Where the probes of a copy write when nothing names another place.
     pub fn path_in(root: &Path) -> PathBuf {
-        root.join(".git/probe.log")
+        root.join(Self::IN_A_COPY)
+    }
+
+    /// Removes what the probes of a copy have written there.
+    pub fn clear(root: &ContainedFolder) -> Result<()> {
+        root.remove(Self::IN_A_COPY)
     }
 
     /// The `parallel` tests run once the last test has started, so what follows that may be theirs.

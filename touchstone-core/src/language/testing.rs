@@ -3,8 +3,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Coverage, Files, Harness, LanguageSettings, Mutant};
+use super::{ContainedFolder, Coverage, Files, Harness, LanguageSettings, Mutant};
 use crate::Result;
+use crate::host::git::Git;
 use crate::process::{Limit, Processes};
 
 pub trait TestRunner: Sync {
@@ -29,6 +30,14 @@ pub struct Site<'a> {
     pub files: &'a dyn Files,
     pub settings: &'a LanguageSettings,
     pub processes: &'a Processes,
+    pub(crate) git: &'a Git,
+}
+
+impl Site<'_> {
+    /// A folder that lasts as long as the repository does, for a tool's own cache.
+    pub fn cache_folder(&self, name: &str) -> Result<ContainedFolder> {
+        self.git.cache()?.folder.folder(name)
+    }
 }
 
 /// A suite is a set of tests that run in one process, in a fixed order.
@@ -47,8 +56,8 @@ pub trait Project: Send + Sync {
     /// The project's own test command. Gives one outcome for each suite asked for.
     fn run(&self, run: &TestRun<'_>) -> Result<Ran>;
 
-    /// Builds all the mutants into the suites at once. `None` where only the slow way will do.
-    fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>>;
+    /// Builds all the mutants into the suites at once, in the copy at the site. `None` where only the slow way will do.
+    fn harness<'h>(&'h self, mutants: &[Mutant], copy: &ContainedFolder) -> Result<Option<Box<dyn Harness + 'h>>>;
 }
 
 /// A suite is named after its folder, as in `./api`.
@@ -65,7 +74,7 @@ pub type TestSets = BTreeMap<String, BTreeSet<String>>;
 
 pub struct TestRun<'a> {
     /// The site's root, or another copy of the same tree.
-    pub root: &'a Path,
+    pub root: &'a ContainedFolder,
     pub suites: &'a [String],
     pub skip: &'a TestSets,
     /// Measure the coverage of at least these functions. Those of one file stand together.
@@ -86,7 +95,7 @@ pub struct Span {
 impl Span {
     /// The whole file, from a copy.
     pub fn source(&self, root: &Path) -> Result<std::sync::Arc<[u8]>> {
-        let path = root.join(&self.path);
+        let path = root.join(crate::path_on_disk(&self.path));
         std::fs::read(&path).map(Into::into).map_err(crate::Error::file(&path))
     }
 

@@ -1,6 +1,6 @@
 //! The gates that are a list of commands: `cleanliness` and `checks`.
 
-use super::workshop::{Workshop, not_run};
+use super::workshop::{ToolCopy, Workshop, not_run};
 use crate::gates::checks;
 use crate::language::Files;
 use crate::model::counted;
@@ -16,13 +16,15 @@ pub fn cleanliness(shop: &mut Workshop<'_>) -> Result<GateReport> {
     }
     let mut findings = Vec::new();
     for command in commands {
-        shop.hold(tree)?;
-        let (ended, disturbed) = (shop.shell(command, &[])?, shop.disturbed()?);
+        let copy = shop.hold(tree)?;
+        let ended = copy.shell(command, &[])?;
+        let disturbed = copy.disturbed()?;
         if !ended.status.success() && disturbed.is_empty() {
             return Err(not_run(command, "fails, and changes nothing", &ended));
         }
         for path in disturbed.iter().filter(|path| tree.files.contains_key(*path)) {
-            let (before, after) = (tree.source(path)?, std::fs::read(shop.root().join(path)).unwrap_or_default());
+            let (before, after) =
+                (tree.source(path)?, std::fs::read(copy.root().join(crate::path_on_disk(path))).unwrap_or_default());
             let texts = [&before[..], &after].map(String::from_utf8_lossy);
             let diff =
                 similar::TextDiff::from_lines(&*texts[0], &*texts[1]).unified_diff().context_radius(0).to_string();
@@ -63,15 +65,14 @@ pub fn checks(shop: &mut Workshop<'_>) -> Result<GateReport> {
     let mut findings = Vec::new();
     for (command, is_advisory) in &listed {
         shop.subject.progress.stage(command, None);
-        shop.hold(&scope.tree)?;
-        let failed = match failure(shop, command) {
+        let failed = match failure(&shop.hold(&scope.tree)?, command) {
             Err(Error::Unmeasured { message, .. }) if *is_advisory => Some(("cannot be run".to_owned(), message)),
             failed => failed?,
         };
         let Some((problem, output)) = failed else { continue };
         // A red base excuses the branch, and may have been red only for want of a tool, so that is tried again.
         let is_red_on_base = match (has_base && !is_advisory)
-            .then(|| shop.on_base(command, |is_red: &bool| !is_red, |shop| Ok(failure(shop, command)?.is_some())))
+            .then(|| shop.on_base(command, |is_red: &bool| !is_red, |copy| Ok(failure(copy, command)?.is_some())))
         {
             None | Some(Err(Error::Unmeasured { .. })) => false,
             Some(is_red) => is_red?,
@@ -83,14 +84,14 @@ pub fn checks(shop: &mut Workshop<'_>) -> Result<GateReport> {
 }
 
 /// How a check fails, with its evidence.
-fn failure(shop: &Workshop<'_>, command: &str) -> Result<Option<(String, String)>> {
-    let ended = shop.shell(command, &[])?;
+fn failure(copy: &ToolCopy<'_>, command: &str) -> Result<Option<(String, String)>> {
+    let ended = copy.shell(command, &[])?;
     if !ended.status.success() {
         return Ok(Some(("fails".to_owned(), ended.text())));
     }
     let is_residue = |path: &String| {
-        shop.subject.selector.classify(path).is_some_and(|(_, class)| class == crate::language::FileClass::Residue)
+        copy.subject.selector.classify(path).is_some_and(|(_, class)| class == crate::language::FileClass::Residue)
     };
-    let disturbed: Vec<String> = shop.disturbed()?.into_iter().filter(|path| !is_residue(path)).collect();
+    let disturbed: Vec<String> = copy.disturbed()?.into_iter().filter(|path| !is_residue(path)).collect();
     Ok((!disturbed.is_empty()).then(|| ("leaves the tree changed".to_owned(), disturbed.join("\n"))))
 }

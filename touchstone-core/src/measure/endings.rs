@@ -8,7 +8,7 @@ use super::testbed::Testbed;
 use crate::analysis::paths::{Purpose, purpose};
 use crate::analysis::suite::Unit;
 use crate::gates::behaviors::Ending;
-use crate::host::diff::overlaid;
+use crate::host::snapshot::overlaid;
 use crate::language::probe::Overwrite;
 use crate::language::{End, FileClass, Outcome, TestSets, TestStatus, folder_of, folder_of_suite, within};
 use crate::{Error, Result};
@@ -62,8 +62,16 @@ impl Testbed<'_, '_> {
         let _written = Overwrite::new(&self.copy.root, &test.path, source)?;
         let mut suites = self.project.suites();
         suites.retain(|suite| within(folder_of_suite(suite), &test.path).is_some());
-        let outcomes =
-            self.run_in(self.project, &suites[suites.len().saturating_sub(1)..], &TestSets::new(), &[], true)?.outcomes;
+        let outcomes = self
+            .run_in(
+                self.project,
+                &self.lab.subject.scope.tree,
+                &suites[suites.len().saturating_sub(1)..],
+                &TestSets::new(),
+                &[],
+                true,
+            )?
+            .outcomes;
         let results = outcomes
             .iter()
             .flat_map(|(suite, outcome)| outcome.tests.iter().filter(|result| is_result_of(test, suite, &result.name)));
@@ -116,7 +124,7 @@ impl Testbed<'_, '_> {
     fn laid_over_base(&self, tests: &[&Unit], paths: &[&str]) -> Result<Vec<Ending>> {
         let scope = self.lab.subject.scope;
         self.lab.subject.progress.stage("running the new tests on the base", None);
-        let tree = scope.tree.beside(&overlaid(&scope.git, &scope.bases[0], &scope.tree, paths)?)?;
+        let tree = overlaid(&scope.git, &scope.bases[0], &scope.tree, paths)?;
         let (mut suites, mut skip, mut longest) = (Vec::new(), TestSets::new(), Duration::ZERO);
         for (suite, outcome) in self.whole_run()?.unwrap_or_default() {
             // A test may need the ones before it in its file, but hardly those of other files.

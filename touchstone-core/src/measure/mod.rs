@@ -2,6 +2,7 @@
 
 pub mod battery;
 pub mod behaviors;
+mod checked_out;
 pub mod commands;
 mod crap;
 pub mod deadcode;

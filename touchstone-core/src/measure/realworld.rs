@@ -1,6 +1,6 @@
 //! Tries a change as it will be used: a page in a browser, a migration on a database.
 
-use super::workshop::{Workshop, not_run};
+use super::workshop::{ToolCopy, Workshop, not_run};
 use crate::host::database::Keeper;
 use crate::host::records::Records;
 use crate::host::replace_file;
@@ -49,9 +49,8 @@ fn screenshot(
             "Set `expect` under [realworld.ui] in touchstone.toml.",
         ));
     }
-    shop.hold(&scope.tree)?;
     let taken = shop.processes.scratch_path("screenshot.png");
-    let ended = shop.shell(&ui.command, &[("TOUCHSTONE_SCREENSHOT", &taken.to_string_lossy())])?;
+    let ended = shop.hold(&scope.tree)?.shell(&ui.command, &[("TOUCHSTONE_SCREENSHOT", &taken.to_string_lossy())])?;
     let image = std::fs::read(&taken).ok().filter(|image| ended.status.success() && image.starts_with(b"\x89PNG"));
     let kept = Records::of(&scope.git).path(&scope.tree.fingerprint[..12], "png");
     replace_file(&kept, &image.ok_or_else(|| not_run(&ui.command, "took no screenshot", &ended))?)?;
@@ -76,38 +75,38 @@ fn migrate(shop: &mut Workshop<'_>, migration: &Migration, changed: &[&str]) -> 
     let name = format!("touchstone_{}", short_id(&[&shop.processes.scratch_path("database").to_string_lossy()]));
     let files = changed.join("\n");
     let variables = [("TOUCHSTONE_DATABASE", name.as_str()), ("TOUCHSTONE_MIGRATIONS", &files)];
-    let required = |shop: &Workshop<'_>, line: &str| match shop.shell(line, &variables)? {
+    let required = |copy: &ToolCopy<'_>, line: &str| match copy.shell(line, &variables)? {
         ended if ended.status.success() => Ok(ended.text()),
         ended => Err(not_run(line, "fails", &ended)),
     };
     // A dump has comments and one-time keys, which say nothing about the schema.
-    let schema = |shop: &Workshop<'_>| {
+    let schema = |copy: &ToolCopy<'_>| {
         let is_schema = |line: &&str| {
             !line.trim().is_empty() && !["--", "\\restrict", "\\unrestrict"].iter().any(|start| line.starts_with(start))
         };
-        required(shop, &migration.schema)
+        required(copy, &migration.schema)
             .map(|dump| dump.lines().filter(is_schema).map(|line| format!("{line}\n")).collect::<String>())
     };
-    shop.hold(&scope.bases[0])?;
-    let mut shell = shop.command("sh", "");
+    let base = &shop.hold(&scope.bases[0])?;
+    let mut shell = base.command("sh", "");
     shell.envs(variables);
     let _keeper = Keeper::start(shell, &database.drop)?;
-    required(shop, &database.create)?;
+    required(base, &database.create)?;
     if scope.bases[0].files.keys().any(|path| covers(&migration.paths, path)) {
-        required(shop, &migration.up)?;
+        required(base, &migration.up)?;
     }
-    let before = schema(shop)?;
-    shop.hold(&scope.tree)?;
+    let before = schema(base)?;
+    let branch = &shop.hold(&scope.tree)?;
     let fault = |what: &str, detail: &str| {
         let finding = Finding::new(FindingKind::RealWorld, changed[0], "migration", what);
         Ok(Some(finding.saying(what, "Fix the migration.").showing(abridged(detail))))
     };
     for (step, line) in [("up", &migration.up), ("down", &migration.down), ("up a second time", &migration.up)] {
-        let ended = shop.shell(line, &variables)?;
+        let ended = branch.shell(line, &variables)?;
         if !ended.status.success() {
             return fault(&format!("migrating {step} fails"), &ended.text());
         }
-        if let Some(after) = (step == "down").then(|| schema(shop)).transpose()?.filter(|after| *after != before) {
+        if let Some(after) = (step == "down").then(|| schema(branch)).transpose()?.filter(|after| *after != before) {
             let diff = similar::TextDiff::from_lines(&before, &after).unified_diff().context_radius(1).to_string();
             return fault("migrating down does not bring the schema back", &diff);
         }

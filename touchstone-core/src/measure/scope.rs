@@ -1,7 +1,6 @@
 //! Which tree is measured, against what, and under which policy.
 
-use std::path::Path;
-
+use crate::host::contained::ContainedFolder;
 use crate::host::git::Git;
 use crate::host::tree::Tree;
 use crate::language::{Files, Language, Site};
@@ -78,7 +77,7 @@ impl Scope {
         tree: &str,
         base_commits: Vec<String>,
     ) -> Result<Self> {
-        let bases = || base_commits.iter().map(|commit| empty.beside(commit)).collect::<Result<Vec<_>>>();
+        let bases = || base_commits.iter().map(|commit| empty.of_commit(commit)).collect::<Result<Vec<_>>>();
         let (tree, bases) = rayon::join(|| empty.beside(tree), bases);
         let (tree, mut bases) = (tree?, bases?);
         if bases.is_empty() {
@@ -103,10 +102,27 @@ impl Scope {
         Ok(Self { git: git.clone(), kind, tree, base_commits, bases, policy, waivers, looser })
     }
 
-    /// Where one language's commands run on `files`, which are on disk at `root`.
-    pub fn site<'s>(&'s self, language: &str, files: &'s Tree, root: &Path, processes: &'s Processes) -> Site<'s> {
-        let checkouts = self.git.checkouts().into_iter().map(|git| git.root).collect();
-        Site { root: root.to_owned(), checkouts, files, settings: self.policy.settings(language), processes }
+    /// Where one language's commands run on `files`, which the copy holds.
+    pub fn site<'s>(
+        &'s self,
+        language: &str,
+        files: &'s Tree,
+        copy: &ContainedFolder,
+        processes: &'s Processes,
+    ) -> Site<'s> {
+        Site { root: copy.to_path_buf(), ..self.checkout_site(language, files, processes) }
+    }
+
+    /// The user's own checkout, only for asking which tools there are. No test or checker may run there.
+    pub fn checkout_site<'s>(&'s self, language: &str, files: &'s Tree, processes: &'s Processes) -> Site<'s> {
+        Site {
+            root: self.git.root.clone(),
+            checkouts: self.git.checkouts().into_iter().map(|git| git.root).collect(),
+            files,
+            settings: self.policy.settings(language),
+            processes,
+            git: &self.git,
+        }
     }
 
     /// Everything that a gate's verdict on the whole scope depends on, except the toolchain.

@@ -94,7 +94,9 @@ fn tools(shop: &Workshop<'_>, job: ToolJob<'_>) -> Result<Vec<Tool>> {
     for share in
         shop.subject.shares.iter().filter(|share| !share.files[0].new.is_empty() || !share.files[0].old.is_empty())
     {
-        let (site, files) = (shop.site(share.language.name(), &shop.subject.scope.tree), &share.files[0]);
+        let scope = shop.subject.scope;
+        let site = scope.checkout_site(share.language.name(), &scope.tree, shop.processes);
+        let files = &share.files[0];
         let changed =
             if matches!(job, ToolJob::Security) { files.new.clone() } else { [&files.new[..], &files.old].concat() };
         let tools = share.language.toolbox().map_or(Ok(Vec::new()), |toolbox| toolbox.tools(&site, job, &changed))?;
@@ -111,11 +113,9 @@ fn api_broken(shop: &mut Workshop<'_>, commit: &str) -> Taken {
     std::fs::create_dir(&scratch).map_err(Error::file(&scratch))?;
     for tool in tools(shop, ToolJob::Api { base: &scope.base_commits[0], commit, scratch: &scratch })? {
         if !tool.on_base.is_empty() {
-            shop.hold(&scope.bases[0])?;
-            shop.run(&tool, &tool.on_base)?;
+            shop.hold(&scope.bases[0])?.run(&tool, &tool.on_base)?;
         }
-        shop.hold(&scope.tree)?;
-        let ended = shop.run(&tool, &tool.words)?;
+        let ended = shop.hold(&scope.tree)?.run(&tool, &tool.words)?;
         let found: Vec<String> =
             ended.lines().filter(|line| line.contains(tool.sign)).map(|line| line.trim().to_owned()).collect();
         if !ended.status.success() && (found.is_empty() || ended.text().contains("Traceback")) {
@@ -129,8 +129,7 @@ fn api_broken(shop: &mut Workshop<'_>, commit: &str) -> Taken {
 fn security_pattern(shop: &mut Workshop<'_>) -> Taken {
     let (subject, mut found) = (shop.subject, Vec::new());
     for tool in tools(shop, ToolJob::Security)? {
-        shop.hold(&subject.scope.tree)?;
-        for pattern in shop.diagnostics(&tool)? {
+        for pattern in shop.hold(&subject.scope.tree)?.diagnostics(&tool)? {
             let is_added = subject.is_added(&pattern.path, pattern.line)?;
             found.extend(is_added.then(|| format!("{}:{}: {}", pattern.path, pattern.line, pattern.message)));
         }

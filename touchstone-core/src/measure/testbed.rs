@@ -5,8 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
+use super::checked_out::SpansOnDisk;
 use super::subject::{Share, Subject};
 use super::triage::Triage;
+use crate::host::contained::ContainedFolder;
 use crate::host::copy::PrivateCopy;
 use crate::host::tree::Tree;
 use crate::language::{End, LanguageSettings, Outcome, Project, Ran, Site, Span, TestRun, TestSets, locked};
@@ -50,7 +52,7 @@ impl<'a> Lab<'a> {
         }
     }
 
-    fn site<'t>(&self, share: &'a Share<'a>, tree: &'t Tree, root: &std::path::Path) -> Site<'t>
+    fn site<'t>(&self, share: &'a Share<'a>, tree: &'t Tree, root: &ContainedFolder) -> Site<'t>
     where
         'a: 't,
     {
@@ -59,7 +61,7 @@ impl<'a> Lab<'a> {
 
     pub fn toolchain_of(&self, share: &'a Share<'a>) -> Result<String> {
         let scope = self.subject.scope;
-        share.language.runner().toolchain(&self.site(share, &scope.tree, &scope.git.root))
+        share.language.runner().toolchain(&scope.checkout_site(share.language.name(), &scope.tree, self.processes))
     }
 
     pub fn toolchain(&self) -> Result<String> {
@@ -107,7 +109,7 @@ impl<'a> Testbed<'_, 'a> {
     pub fn run(&self, suites: &[String], cover: &[Span], narrow: bool) -> Result<Ran> {
         self.reset()?;
         let skip = self.triage().left_out.clone();
-        self.run_in(self.project, suites, &skip, cover, narrow)
+        self.run_in(self.project, &self.lab.subject.scope.tree, suites, &skip, cover, narrow)
     }
 
     /// Runs those of `suites` that a base has, and those that it alone has. It borrows the copy, where the compiler's cache is warm.
@@ -137,19 +139,25 @@ impl<'a> Testbed<'_, 'a> {
         chosen.retain(|suite| suites.is_none() || !today.contains(suite));
         chosen
             .extend(suites.into_iter().flatten().filter(|suite| !chosen.contains(suite)).cloned().collect::<Vec<_>>());
-        self.run_in(project.as_ref(), &chosen, skip, cover, false)
+        self.run_in(project.as_ref(), base, &chosen, skip, cover, false)
     }
 
+    /// `tree` is the one that the copy holds.
     pub(super) fn run_in(
         &self,
         project: &dyn Project,
+        tree: &Tree,
         suites: &[String],
         skip: &TestSets,
         cover: &[Span],
         narrow: bool,
     ) -> Result<Ran> {
         let worker = &self.lab.processes.worker(0)?;
-        project.run(&TestRun { root: &self.copy.root, suites, skip, cover, narrow, trial_limit: None, worker })
+        let root = &self.copy.root;
+        let on_disk = SpansOnDisk::new(cover, tree, root)?;
+        let ran =
+            project.run(&TestRun { root, suites, skip, cover: &on_disk.spans, narrow, trial_limit: None, worker })?;
+        Ok(Ran { coverage: on_disk.coverage_as_stored(ran.coverage), ..ran })
     }
 
     /// The outcomes of all the tests that might load the change, from the run of an earlier gate if there was one.

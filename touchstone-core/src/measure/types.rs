@@ -27,8 +27,8 @@ pub fn measure(shop: &mut Workshop<'_>) -> Result<GateReport> {
         });
     }
     subject.progress.stage("checking types", None);
-    shop.hold(&scope.tree)?;
-    let results = checkers.iter().map(|checker| shop.diagnostics(checker)).collect::<Result<Vec<_>>>()?;
+    let copy = shop.hold(&scope.tree)?;
+    let results = checkers.iter().map(|checker| copy.diagnostics(checker)).collect::<Result<Vec<_>>>()?;
     let mut kept = 0;
     for (checker, errors) in checkers.iter().zip(results).filter(|(_, errors)| !errors.is_empty()) {
         let (count, before) = (errors.len(), on_the_base(shop, checker)?);
@@ -54,7 +54,11 @@ pub fn checkers(shop: &Workshop<'_>) -> Result<Vec<Tool>> {
     let (scope, mut checkers) = (shop.subject.scope, Vec::new());
     for (share, toolbox) in shop.subject.shares.iter().filter_map(|share| Some((share, share.language.toolbox()?))) {
         for tree in [&scope.tree, &scope.bases[0]] {
-            let mut found = toolbox.tools(&shop.site(share.language.name(), tree), ToolJob::Types, &share.touched)?;
+            let mut found = toolbox.tools(
+                &scope.checkout_site(share.language.name(), tree, shop.processes),
+                ToolJob::Types,
+                &share.touched,
+            )?;
             found.retain(|tool| {
                 scope.tree.contains(&tool.folder)
                     && !checkers.iter().any(|other: &Tool| (&other.name, &other.folder) == (&tool.name, &tool.folder))
@@ -76,7 +80,7 @@ fn on_the_base(shop: &mut Workshop<'_>, checker: &Tool) -> Result<Vec<Diagnostic
     if base.id.is_empty() || !base.contains(&checker.folder) {
         return Ok(Vec::new());
     }
-    let mut errors = match shop.on_base(&format!("{checker:?}"), |_| true, |shop| shop.diagnostics(checker)) {
+    let mut errors = match shop.on_base(&format!("{checker:?}"), |_| true, |copy| copy.diagnostics(checker)) {
         // A base that cannot be checked excuses nothing.
         Err(Error::Unmeasured { .. }) => Vec::new(),
         errors => errors?,

@@ -1,5 +1,7 @@
 //! A private copy for commands other than tests: checkers, formatters and whatever is configured.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -13,7 +15,7 @@ use crate::host::copy::PrivateCopy;
 use crate::host::records::{self, Records};
 use crate::host::tree::Tree;
 use crate::language::{Site, Tool, prepend};
-use crate::model::digest;
+use crate::model::{digest, path_on_disk};
 use crate::process::{Finished, Limits, Processes, abridged};
 use crate::{Error, Result, VERSION};
 
@@ -25,49 +27,89 @@ pub struct Workshop<'a> {
     /// What results on the base depend on besides its tree. `None` to measure them anew.
     toolchain: Option<String>,
     copy: Option<PrivateCopy>,
-    tree: &'a Tree,
+}
+
+/// The workshop's copy while it holds one tree. Only this can run a command, so none runs in the user's checkout.
+pub struct ToolCopy<'w> {
+    pub subject: &'w Subject<'w>,
+    processes: &'w Processes,
+    copy: &'w PrivateCopy,
+    tree: &'w Tree,
 }
 
 impl<'a> Workshop<'a> {
     pub fn new(subject: &'a Subject<'a>, processes: &'a Processes, toolchain: Option<String>) -> Self {
-        Self { subject, processes, toolchain, copy: None, tree: &subject.scope.tree }
+        Self { subject, processes, toolchain, copy: None }
     }
 
     /// Makes the copy equal to a tree.
-    pub fn hold(&mut self, tree: &'a Tree) -> Result<&PrivateCopy> {
+    pub fn hold<'w>(&'w mut self, tree: &'w Tree) -> Result<ToolCopy<'w>> {
         let scope = self.subject.scope;
-        let copy =
-            self.copy.take().map_or_else(|| PrivateCopy::lease(&scope.git, "tools", &scope.policy.config.link), Ok)?;
+        let copy = match self.copy.take() {
+            Some(copy) => copy,
+            None => PrivateCopy::lease(&scope.git, "tools", &scope.policy.config.link)?,
+        };
+        let copy = self.copy.insert(copy);
         copy.update(tree, self.subject.selector.languages)?;
-        self.tree = tree;
-        Ok(self.copy.insert(copy))
+        Ok(ToolCopy { subject: self.subject, processes: self.processes, copy, tree })
     }
 
+    /// What `work` finds with the base in the copy, from an earlier run if there was one and its result `lasts`.
+    pub fn on_base<T: Serialize + DeserializeOwned>(
+        &mut self,
+        question: &str,
+        lasts: impl Fn(&T) -> bool,
+        work: impl FnOnce(&ToolCopy<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let base = &self.subject.scope.bases[0];
+        let records = Records::of(&self.subject.scope.git);
+        let path = records.path(
+            &digest(&[VERSION, &base.fingerprint, question, self.toolchain.as_deref().unwrap_or_default()]),
+            "base",
+        );
+        if let Some(known) = self.toolchain.as_ref().and_then(|_| records::read(&path)).filter(lasts) {
+            return Ok(known);
+        }
+        let found = work(&self.hold(base)?)?;
+        records.write(&path, &found).map(|()| found)
+    }
+}
+
+/// The variables that give a command the project's own environment, when it runs in the user's checkout.
+pub fn variables_in_checkout(subject: &Subject<'_>, processes: &Processes) -> BTreeMap<String, String> {
+    let scope = subject.scope;
+    let command =
+        equipped("sh", &scope.git.root, subject, |language| scope.checkout_site(language, &scope.tree, processes));
+    let text = |value: &OsStr| value.to_string_lossy().into_owned();
+    command.get_envs().filter_map(|(name, value)| Some((text(name), text(value?)))).collect()
+}
+
+fn equipped<'s>(program: &str, folder: &Path, subject: &Subject<'_>, site: impl Fn(&str) -> Site<'s>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(folder).env("PWD", folder).env("NO_COLOR", "1");
+    prepend(&mut command, "PATH", ["node_modules/.bin", "vendor/bin"].map(|tools| folder.join(tools)));
+    for language in subject.selector.languages {
+        if let Some(toolbox) = language.toolbox() {
+            toolbox.equip(&site(language.name()), &mut command);
+        }
+    }
+    command
+}
+
+impl ToolCopy<'_> {
     pub fn root(&self) -> &Path {
-        self.copy.as_ref().map_or(&self.subject.scope.git.root, |copy| &copy.root)
+        &self.copy.root
     }
 
-    /// The files that commands have changed, added or removed since the copy was last made equal to its tree.
+    /// The files that commands have changed, added or removed since the copy was made equal to its tree.
     pub fn disturbed(&self) -> Result<Vec<String>> {
-        self.copy.as_ref().map_or(Ok(Vec::new()), PrivateCopy::disturbed)
-    }
-
-    pub fn site(&self, language: &str, files: &'a Tree) -> Site<'a> {
-        self.subject.scope.site(language, files, self.root(), self.processes)
+        self.copy.disturbed()
     }
 
     /// A program in the project's own environment.
     pub fn command(&self, program: &str, folder: &str) -> Command {
-        let (mut command, folder) = (Command::new(program), self.root().join(folder));
-        command.current_dir(&folder).env("PWD", &folder).env("NO_COLOR", "1");
-        prepend(&mut command, "PATH", ["node_modules/.bin", "vendor/bin"].map(|tools| folder.join(tools)));
-        for language in self.subject.selector.languages {
-            language
-                .toolbox()
-                .into_iter()
-                .for_each(|toolbox| toolbox.equip(&self.site(language.name(), self.tree), &mut command));
-        }
-        command
+        let site = |language: &str| self.subject.scope.site(language, self.tree, &self.copy.root, self.processes);
+        equipped(program, &self.root().join(path_on_disk(folder)), self.subject, site)
     }
 
     /// Runs a line. One that cannot start or does not end has measured nothing.
@@ -105,26 +147,6 @@ impl<'a> Workshop<'a> {
         } else {
             Ok(found)
         }
-    }
-
-    /// What `work` finds with the base in the copy, from an earlier run if there was one and its result `lasts`.
-    pub fn on_base<T: Serialize + DeserializeOwned>(
-        &mut self,
-        question: &str,
-        lasts: impl Fn(&T) -> bool,
-        work: impl FnOnce(&Self) -> Result<T>,
-    ) -> Result<T> {
-        let (base, records) = (&self.subject.scope.bases[0], Records::of(&self.subject.scope.git));
-        let path = records.path(
-            &digest(&[VERSION, &base.fingerprint, question, self.toolchain.as_deref().unwrap_or_default()]),
-            "base",
-        );
-        if let Some(known) = self.toolchain.as_ref().and_then(|_| records::read(&path)).filter(lasts) {
-            return Ok(known);
-        }
-        self.hold(base)?;
-        let found = work(self)?;
-        records.write(&path, &found).map(|()| found)
     }
 }
 

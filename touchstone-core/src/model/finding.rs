@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::short_id;
+use super::{path_in_id, short_id};
 
 /// Begins the `code` of a finding whose waiver is for one branch.
 pub(crate) const ON_BRANCH: &str = "branch ";
@@ -33,7 +33,7 @@ pub struct Finding {
 impl Finding {
     pub(crate) fn new(kind: FindingKind, path: &str, symbol: &str, content: &str) -> Self {
         Self {
-            id: short_id(&[kind.family(), path, symbol, content]),
+            id: short_id(&[kind.family(), &path_in_id(path), symbol, content]),
             kind,
             path: path.to_owned(),
             line: 0,

@@ -1,12 +1,15 @@
 //! The plain data that crosses the library's boundary.
 
 mod finding;
+mod paths;
 mod report;
 mod request;
 mod response;
 mod scorecard;
 
 pub use finding::*;
+pub use paths::path_on_disk;
+pub(crate) use paths::{path_in_id, path_text};
 pub use report::*;
 pub use request::*;
 pub use response::*;

@@ -125,8 +125,7 @@ fn procedure(run: &Run, review: &Review) -> Vec<QaResult> {
 
 impl<'a> Bench<'a> {
     fn run(&mut self, tree: &'a Tree, script: &str) -> Result<Trial> {
-        self.shop.hold(tree)?;
-        let mut shell = self.shop.command("sh", "");
+        let mut shell = self.shop.hold(tree)?.command("sh", "");
         for (name, _) in std::env::vars_os()
             .filter(|(name, _)| SECRETS.iter().any(|word| name.to_string_lossy().to_uppercase().contains(word)))
         {

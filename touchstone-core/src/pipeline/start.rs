@@ -10,11 +10,11 @@ use super::record::{self, FORMAT, Run, RunProgress};
 use super::ticket::Ticket;
 use crate::analysis::paths::{Purpose, purpose};
 use crate::analysis::selection::is_foreign_source;
+use crate::host::copy::ignored::fill_worktree;
 use crate::host::git::Git;
-use crate::host::ignored;
 use crate::measure::scope::{Kind, Scope, default_base, working_policy};
 use crate::measure::subject::Subject;
-use crate::measure::workshop::Workshop;
+use crate::measure::workshop::variables_in_checkout;
 use crate::policy::battery::Database;
 use crate::policy::pipeline::PipelineSettings;
 use crate::process::Processes;
@@ -138,21 +138,8 @@ impl Touchstone {
     pub(crate) fn furnish(&self, request: &RepoRequest) -> Result<BTreeMap<String, String>> {
         let git = Git::discover(&request.repo)?;
         let scope = Scope::new(&git, &self.languages, Kind::Everything, "HEAD", vec!["HEAD".to_owned()])?;
-        for (path, original) in ignored::list(&Vec::from_iter(git.main_checkout()), &scope.tree, &self.languages)? {
-            if git.root.join(&path).symlink_metadata().is_err() {
-                ignored::provide(
-                    &original,
-                    &git.root,
-                    &path,
-                    ignored::is_linked(&path, &scope.policy.config.link),
-                    &self.languages,
-                )?;
-            }
-        }
-        let (subject, processes) =
-            (Subject::new(&scope, &self.languages, &[], self.progress.as_ref())?, Processes::new(self.cancel.clone())?);
-        let shell = Workshop::new(&subject, &processes, None).command("sh", "");
-        let text = |value: &std::ffi::OsStr| value.to_string_lossy().into_owned();
-        Ok(shell.get_envs().filter_map(|(name, value)| Some((text(name), text(value?)))).collect())
+        fill_worktree(&git, &scope.tree, &scope.policy.config.link, &self.languages)?;
+        let subject = Subject::new(&scope, &self.languages, &[], self.progress.as_ref())?;
+        Ok(variables_in_checkout(&subject, &Processes::new(self.cancel.clone())?))
     }
 }

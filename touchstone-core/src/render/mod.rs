@@ -29,3 +29,8 @@ pub trait Text {
 fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
 }
+
+/// The same on one line, so that a file's name cannot pass for a line of the report.
+fn printable_line(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Text, printable};
+use super::{Text, printable, printable_line};
 use crate::model::{counted, spelled};
 use crate::{Finding, FindingKind, MutantStatus, Report, SkipReason, Verdict};
 
@@ -46,14 +46,20 @@ impl Text for Report {
                 "note[{}]: {}{}{next}\n",
                 note.id,
                 if note.path.is_empty() { String::new() } else { place(note) + ": " },
-                note.message
+                printable_line(&note.message)
             ));
         }
         if notes.len() > NOTES_SHOWN {
             out += &format!("note: {} more; --format json has them all\n", notes.len() - NOTES_SHOWN);
         }
         for mutant in self.gates.iter().flat_map(|gate| &gate.mutants).filter(|m| m.status == MutantStatus::Listed) {
-            out += &printable(&format!("{} {}:{}: {}\n", mutant.id, mutant.path, mutant.line, mutant.description));
+            out += &printable(&format!(
+                "{} {}:{}: {}\n",
+                mutant.id,
+                printable_line(&mutant.path),
+                mutant.line,
+                mutant.description
+            ));
         }
         out + &self.files_not_measured() + &self.verdicts()
     }
@@ -72,7 +78,7 @@ impl Report {
             [SkipReason::UnsupportedLanguage, SkipReason::Generated, SkipReason::Vendored, SkipReason::NeverBuilt];
         let line = |reason| {
             let paths: Vec<_> =
-                self.not_measured.iter().filter(|f| f.reason == reason).map(|f| f.path.as_str()).collect();
+                self.not_measured.iter().filter(|f| f.reason == reason).map(|f| printable_line(&f.path)).collect();
             let more = paths
                 .get(FILES_SHOWN..)
                 .filter(|rest| !rest.is_empty())
@@ -109,7 +115,8 @@ impl Report {
             let waived = count(|finding| finding.waiver.as_ref().is_some_and(|waiver| !waiver.proposed));
             let waived = if waived > 0 { format!("; {waived} waived") } else { String::new() };
             let reused = if gate.reused { "; from its record" } else { "" };
-            out += &printable(&format!("{}: {verdict} ({}{waived}{reused})\n", gate.gate, gate.reason));
+            out +=
+                &printable(&format!("{}: {verdict} ({}{waived}{reused})\n", gate.gate, printable_line(&gate.reason)));
         }
         out
     }
@@ -125,19 +132,21 @@ fn merged(group: &[&Finding]) -> Finding {
 }
 
 pub(super) fn place(finding: &Finding) -> String {
-    if finding.line == 0 { finding.path.clone() } else { format!("{}:{}", finding.path, finding.line) }
+    let path = printable_line(&finding.path);
+    if finding.line == 0 { path } else { format!("{path}:{}", finding.line) }
 }
 
 fn diagnostic(renderer: &Renderer, finding: &Finding) -> String {
-    let mut group = Group::with_title(Level::ERROR.primary_title(&finding.message).id(&finding.id));
+    let path = printable_line(&finding.path);
+    let mut group = Group::with_title(Level::ERROR.primary_title(printable_line(&finding.message)).id(&finding.id));
     group = match &finding.excerpt {
         Some(excerpt) => {
             let code = excerpt.len() - excerpt.trim_start().len()..excerpt.len();
-            let snippet = Snippet::source(excerpt).path(&finding.path).line_start(finding.line as usize);
+            let snippet = Snippet::source(excerpt).path(&path).line_start(finding.line as usize);
             group.element(snippet.annotation(AnnotationKind::Primary.span(code)))
         }
         None if finding.path.is_empty() => group,
-        None => group.element(Origin::path(&finding.path)),
+        None => group.element(Origin::path(&path)),
     };
     if let Some(detail) = &finding.detail {
         group =

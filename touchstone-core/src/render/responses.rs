@@ -1,6 +1,6 @@
 //! The text of the results other than a report.
 
-use super::{Text, printable};
+use super::{Text, printable, printable_line};
 use crate::model::{counted, spelled};
 use crate::policy::marker::CRAP_MARKER;
 use crate::policy::waivers::WAIVERS_FILE;
@@ -80,10 +80,11 @@ impl Text for Metrics {
     fn text(&self, _: bool) -> String {
         let mut out = "cyclomatic cognitive function\n".to_owned();
         for f in &self.functions {
-            out += &format!("{:>10} {:>9} {} {}:{}\n", f.cyclomatic, f.cognitive, f.name, f.path, f.line);
+            out +=
+                &format!("{:>10} {:>9} {} {}:{}\n", f.cyclomatic, f.cognitive, f.name, printable_line(&f.path), f.line);
         }
         for place in &self.unparsed {
-            out += &format!("error: {place}: this code does not parse. Fix the syntax error.\n");
+            out += &format!("error: {}: this code does not parse. Fix the syntax error.\n", printable_line(place));
         }
         printable(&out)
     }

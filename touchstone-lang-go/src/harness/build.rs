@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use touchstone_core::language::Harness;
 use touchstone_core::language::folder_of_suite;
-use touchstone_core::language::{End, Mutant, Placement, Project, Syntax, file_name_of, folder_of, joined};
+use touchstone_core::language::probe::ProbeLog;
+use touchstone_core::language::{
+    ContainedFolder, End, Mutant, Placement, Project, Syntax, file_name_of, folder_of, joined,
+};
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, Result};
 
@@ -24,16 +27,17 @@ struct Batch<'p> {
 }
 
 impl<'p> Woven<'p> {
-    pub fn build(project: &'p GoProject<'p>, mutants: &[Mutant]) -> Result<Self> {
+    pub fn build(project: &'p GoProject<'p>, mutants: &[Mutant], copy: &ContainedFolder) -> Result<Self> {
         let (files, binaries, pass_limits, stray_sites) = Default::default();
         let (placements, sites) = (vec![Placement::Ready; mutants.len()], vec![0; mutants.len()]);
-        let mut harness = Self { project, placements, sites, files, binaries, pass_limits, stray_sites };
+        let mut harness =
+            Self { project, copy: copy.clone(), placements, sites, files, binaries, pass_limits, stray_sites };
         let paths: BTreeSet<&str> = mutants.iter().map(|mutant| mutant.path.as_str()).collect();
         let paths: Vec<&str> = paths.into_iter().filter(|path| project.left_out_of_build(path).is_none()).collect();
         let mutated: BTreeSet<&str> = paths.iter().map(|path| folder_of(path)).collect();
         let suites: BTreeSet<String> =
             paths.iter().flat_map(|path| project.suites_for(path)).chain(project.suites()).collect();
-        let _ = std::fs::remove_file(harness.stray_log());
+        ProbeLog::clear(copy)?;
         harness.add_probes(&mutated, mutants.len())?;
         let sources = harness.sources(&mutated, mutants)?;
         let mut waiting = batches(project, &suites);

@@ -10,10 +10,12 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
+use touchstone_core::Result;
 use touchstone_core::language::folder_of_suite;
-use touchstone_core::language::{End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker, locked};
+use touchstone_core::language::{
+    ContainedFolder, End, Harness, Outcome, Placement, Switch, Trace, Trial, Worker, locked,
+};
 use touchstone_core::process::Limits;
-use touchstone_core::{Error, Result};
 
 use crate::runner::GoProject;
 use crate::runner::command::exactly;
@@ -27,6 +29,7 @@ const LONGEST_SELECTION: usize = 100_000;
 
 pub struct Woven<'p> {
     project: &'p GoProject<'p>,
+    copy: ContainedFolder,
     placements: Vec<Placement>,
     /// The probe that stands before each mutant.
     sites: Vec<usize>,
@@ -125,12 +128,6 @@ impl Harness for Woven<'_> {
     }
 
     fn reinstall(&self) -> Result<()> {
-        for (path, content) in &self.files {
-            let path = self.project.go.site.root.join(path);
-            std::fs::create_dir_all(path.parent().unwrap_or(&path))
-                .and_then(|()| std::fs::write(&path, content))
-                .map_err(Error::file(&path))?;
-        }
-        Ok(())
+        self.files.iter().try_for_each(|(path, content)| self.copy.write(path, content))
     }
 }

@@ -3,9 +3,11 @@
 //! `go test -cover` instruments whole packages and links a large runtime, which makes each build a fifth or more slower.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use touchstone_core::language::{Coverage, Node, Span, Step, Syntax, children, folder_of, joined, walk};
+use touchstone_core::language::{
+    ContainedFolder, Coverage, Node, Span, Step, Syntax, children, folder_of, joined, walk,
+};
 use touchstone_core::process::Processes;
 use touchstone_core::{Error, Result};
 
@@ -24,14 +26,14 @@ pub struct Probed {
 }
 
 impl Probed {
-    pub fn new(root: &Path, spans: &[&Span], modules: &Modules, processes: &Processes) -> Result<Self> {
+    pub fn new(root: &ContainedFolder, spans: &[&Span], modules: &Modules, processes: &Processes) -> Result<Self> {
         let mut probed = Self {
             overlay: processes.scratch_path("overlay.json"),
             log: ProbeLog::path_in(root),
             sites: 0,
             statements: Statements::default(),
         };
-        let _ = std::fs::remove_file(&probed.log);
+        ProbeLog::clear(root)?;
         let (mut files, mut probes) = (BTreeMap::new(), Vec::new());
         for spans in spans.chunk_by(|a, b| a.path == b.path) {
             let (path, on_disk) = (&spans[0].path, root.join(&spans[0].path));

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use touchstone_core::Result;
 use touchstone_core::language::{
-    End, Harness, Mutant, Outcome, Project, Ran, Span, TestRun, folder_of, folder_of_suite, suite_in, within,
+    ContainedFolder, End, Harness, Mutant, Outcome, Project, Ran, Span, TestRun, folder_of, folder_of_suite, suite_in,
+    within,
 };
 use touchstone_core::process::{Finished, Limits};
 
@@ -117,8 +118,8 @@ impl Project for GoProject<'_> {
         Ok(ran)
     }
 
-    fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
-        Ok(if self.go.allows_harness { Some(Box::new(Woven::build(self, mutants)?)) } else { None })
+    fn harness<'h>(&'h self, mutants: &[Mutant], copy: &ContainedFolder) -> Result<Option<Box<dyn Harness + 'h>>> {
+        Ok(if self.go.allows_harness { Some(Box::new(Woven::build(self, mutants, copy)?)) } else { None })
     }
 }
 

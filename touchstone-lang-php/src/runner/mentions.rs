@@ -12,7 +12,7 @@ use crate::classify::by_path;
 const LOADERS: [&str; 6] = ["Kernel", "WebTestCase", "createApplication", "Container", "Process", "require"];
 
 pub fn unrelated_tests<'a>(site: &Site<'a>, changed: &[String]) -> Vec<&'a str> {
-    let read = |path: &str| std::fs::read(site.root.join(path)).unwrap_or_default();
+    let read = |path: &str| std::fs::read(site.root.join(touchstone_core::path_on_disk(path))).unwrap_or_default();
     let holds_its_class = |path: &String| {
         let source = String::from_utf8_lossy(&read(path)).to_lowercase();
         ["class", "trait", "enum", "interface"]

@@ -6,11 +6,11 @@ mod project;
 pub mod selection;
 mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use touchstone_core::Result;
 use touchstone_core::language::forking::runtime_folder;
-use touchstone_core::language::{Project, Site, TestRunner};
+use touchstone_core::language::{ContainedFolder, Project, Site, TestRunner};
 
 use crate::Php;
 
@@ -25,7 +25,7 @@ const RUNTIME: [(&str, &str); 8] = [
     ("Tracer.php", include_str!("../../runtime/Tracer.php")),
 ];
 
-pub fn runtime_in(root: &Path) -> Result<PathBuf> {
+pub fn runtime_in(root: &ContainedFolder) -> Result<PathBuf> {
     runtime_folder(root, &RUNTIME)
 }
 

@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use touchstone_core::language::forking::{Forking, Forks, Installed, Probed, Results, pass_setting, run_once};
 use touchstone_core::language::{
-    End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Trial, file_name_of, folder_of,
-    folder_of_suite, folders_up, joined, suite_in,
+    ContainedFolder, End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Trial, file_name_of,
+    folder_of, folder_of_suite, folders_up, joined, suite_in,
 };
-use touchstone_core::{Error, Result};
+use touchstone_core::{Error, Result, path_on_disk};
 
 use super::installation::{Installation, describe, php, php_with_opcache};
 use super::{mentions, runtime_in};
@@ -47,7 +47,7 @@ impl<'a> PhpProject<'a> {
         let folders: BTreeSet<String> = changed.iter().filter_map(owner).collect();
         let installations = folders
             .into_iter()
-            .map(|folder| Ok((folder.clone(), Installation::of(&site, &site.root.join(folder))?)))
+            .map(|folder| Ok((folder.clone(), Installation::of(&site, &site.root.join(path_on_disk(&folder)))?)))
             .collect::<Result<_>>()?;
         Ok(Self { changed: changed.to_vec(), installations, site })
     }
@@ -57,8 +57,15 @@ impl<'a> PhpProject<'a> {
         self.changed.iter().filter(|path| by_path(path) == Some(FileClass::Source)).map(move |path| root.join(path))
     }
 
-    fn command(&self, mut command: Command, root: &Path, suite: &str, mut setting: Value) -> Result<Command> {
-        let (folder, installation) = (root.join(folder_of_suite(suite)), &self.installations[folder_of_suite(suite)]);
+    fn command(
+        &self,
+        mut command: Command,
+        root: &ContainedFolder,
+        suite: &str,
+        mut setting: Value,
+    ) -> Result<Command> {
+        let (folder, installation) =
+            (root.join(path_on_disk(folder_of_suite(suite))), &self.installations[folder_of_suite(suite)]);
         let bootstrap = installation.bootstrap.as_ref().map(|file| folder.join(file));
         if let Some(missing) = bootstrap.as_ref().filter(|file| !file.exists()) {
             let name = missing.strip_prefix(root).unwrap_or(missing).display();
@@ -78,7 +85,7 @@ impl<'a> PhpProject<'a> {
             (!installation.has_settings && installation.words.len() == 1 && folder.join("tests").is_dir())
                 .then_some("tests"),
         );
-        (setting["root"], setting["changed"]) = (json!(root), json!(Vec::from_iter(self.sources_in(root))));
+        (setting["root"], setting["changed"]) = (json!(**root), json!(Vec::from_iter(self.sources_in(root))));
         pass_setting(&mut command, &setting, &self.site)?;
         Ok(command)
     }
@@ -98,7 +105,7 @@ impl Forks for PhpProject<'_> {
         Duration::from_millis(5)
     }
 
-    fn install(&self, probed: &Probed, root: &Path) -> Result<Installed> {
+    fn install(&self, probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
         probe::install(probed, root)
     }
 
@@ -109,7 +116,7 @@ impl Forks for PhpProject<'_> {
             None => Ok(outcome),
             Some((path, original)) => Err(Error::unmeasured(
                 format!("the tests load another copy of {path}: {}", original.display()),
-                "Make `vendor` a real folder with relative paths: remove the link and run `composer install`.",
+                "Have the autoloader and the bootstrap file use relative paths: run `composer dump-autoload`.",
             )),
         }
     }
@@ -142,7 +149,7 @@ impl Project for PhpProject<'_> {
         Ok(Ran { coverage: probed.coverage(&installed), ..ran })
     }
 
-    fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
+    fn harness<'h>(&'h self, mutants: &[Mutant], _: &ContainedFolder) -> Result<Option<Box<dyn Harness + 'h>>> {
         if !self.installations.values().all(|installation| installation.version.is_some())
             || !describe(&self.site)?.ends_with(" with pcntl")
         {

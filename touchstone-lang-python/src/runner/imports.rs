@@ -25,7 +25,7 @@ const LOADERS: [&str; 9] = [
 pub fn dependents<'a>(site: &Site<'a>, changed: &[String]) -> BTreeSet<&'a str> {
     let files: Vec<&str> = site.files.paths().into_iter().filter(|path| path.ends_with(".py")).collect();
     let read = |path: &&'a str| {
-        let source = std::fs::read(site.root.join(path)).unwrap_or_default();
+        let source = std::fs::read(site.root.join(touchstone_core::path_on_disk(path))).unwrap_or_default();
         (*path, imported(&source, path), LOADERS.iter().any(|word| contains(&source, word)))
     };
     let mut importers: HashMap<String, Vec<&str>> = HashMap::new();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use touchstone_core::language::text::contains;
 use touchstone_core::language::{FileClass, Site, file_name_of, folder_of, folders_up, joined};
-use touchstone_core::{Error, Result};
+use touchstone_core::{Error, Result, path_on_disk};
 
 use crate::classify::{MANIFESTS, by_path, holds_tests};
 
@@ -52,7 +52,7 @@ impl Layout {
 
 /// The folders of a project from which its own packages are imported.
 pub fn import_roots(root: &Path, project: &str) -> Vec<PathBuf> {
-    let folders = [joined(project, "src"), project.to_owned()].map(|path| root.join(path));
+    let folders = [joined(project, "src"), project.to_owned()].map(|path| root.join(path_on_disk(&path)));
     folders.into_iter().filter(|path| path.is_dir() && !path.join("__init__.py").exists()).collect()
 }
 

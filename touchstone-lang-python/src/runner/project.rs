@@ -9,11 +9,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use touchstone_core::language::forking::{Forking, Forks, Installed, Probed, Results, pass_setting, run_once};
 use touchstone_core::language::{
-    End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Worker, file_name_of, folder_of, prepend,
-    within,
+    ContainedFolder, End, FileClass, Harness, Mutant, Outcome, Project, Ran, Site, TestRun, Worker, file_name_of,
+    folder_of, prepend, within,
 };
 use touchstone_core::language::{Trial, folder_of_suite, suite_in};
-use touchstone_core::{Error, Result};
+use touchstone_core::{Error, Result, path_on_disk};
 
 use super::environment::Environment;
 use super::layout::{Layout, confinement, import_roots, names_pytest};
@@ -58,7 +58,7 @@ impl<'a> PythonProject<'a> {
         }
         let environments = folders
             .into_iter()
-            .filter(|folder| site.root.join(folder).exists())
+            .filter(|folder| site.root.join(path_on_disk(folder)).exists())
             .map(|folder| (folder.to_owned(), Environment::of(&site, folder)))
             .collect();
         Ok(Self { changed: changed.to_vec(), site, layout, dependents, environments })
@@ -78,7 +78,7 @@ impl<'a> PythonProject<'a> {
     /// Python, about to run `module` with the project's options, in a copy.
     pub fn command(
         &self,
-        root: &Path,
+        root: &ContainedFolder,
         suite: &str,
         module: &str,
         mut setting: Value,
@@ -99,12 +99,13 @@ impl<'a> PythonProject<'a> {
         };
         let mut words = settings.launcher.iter().map(OsString::from).chain(words);
         let mut command = Command::new(words.next().unwrap_or_default());
-        command.args(words).current_dir(root.join(folder)).env("PWD", root.join(folder));
+        let start_in = root.join(path_on_disk(folder));
+        command.args(words).current_dir(&start_in).env("PWD", &start_in);
 
-        let bytecode = self.site.processes.cache_folder("bytecode")?;
+        let bytecode = self.site.processes.shared_cache("bytecode")?;
         prepend(&mut command, "PYTHONPATH", import_roots(root, folder).into_iter().chain([runtime::folder(root)?]));
         runtime::drop_stale_bytecode(&bytecode, root);
-        command.env("PYTHONPYCACHEPREFIX", bytecode).env_remove("PYTHONDONTWRITEBYTECODE").env("PYTHONHASHSEED", "0");
+        command.env("PYTHONPYCACHEPREFIX", &*bytecode).env_remove("PYTHONDONTWRITEBYTECODE").env("PYTHONHASHSEED", "0");
         command.env("HYPOTHESIS_STORAGE_DIRECTORY", worker.temp.join("hypothesis")).env_remove("PYTEST_CURRENT_TEST");
         // The user's own PYTEST_ADDOPTS could deselect a red test.
         command.env("PYTEST_ADDOPTS", if self.pytest_options().is_some() { "" } else { "-p touchstone_pytest" });
@@ -125,7 +126,9 @@ impl<'a> PythonProject<'a> {
             .cloned()
             .chain(inner_projects.map(|other| json!(root.join(other))));
         setting["ignored"] = ignored.collect();
-        (setting["root"], setting["checkouts"]) = (json!(root), json!(self.site.checkouts));
+        setting["root"] = json!(**root);
+        // As bytes, because a checkout's path need not be UTF-8.
+        setting["checkouts"] = self.site.checkouts.iter().map(|top| top.as_os_str().as_encoded_bytes()).collect();
         setting["names_pytest"] = json!(names_pytest(root, folder));
         setting["changed"] = self.changed_sources().map(module_file).collect::<BTreeSet<_>>().into_iter().collect();
         pass_setting(&mut command, &setting, &self.site)?;
@@ -173,7 +176,7 @@ impl Forks for PythonProject<'_> {
         Duration::from_millis(12)
     }
 
-    fn install(&self, probed: &Probed, root: &Path) -> Result<Installed> {
+    fn install(&self, probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
         probe::install(probed, root)
     }
 
@@ -249,7 +252,7 @@ impl Project for PythonProject<'_> {
         Ok(Ran { coverage: probed.coverage(&installed), ..ran })
     }
 
-    fn harness<'h>(&'h self, mutants: &[Mutant]) -> Result<Option<Box<dyn Harness + 'h>>> {
+    fn harness<'h>(&'h self, mutants: &[Mutant], _: &ContainedFolder) -> Result<Option<Box<dyn Harness + 'h>>> {
         let mut probed = Probed::default();
         let placed = harness::place(mutants, &mut probed);
         Ok(self.pytest_options().map(|_| Box::new(Forking::new(self, placed, probed)) as _))

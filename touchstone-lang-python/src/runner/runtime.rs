@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use touchstone_core::Result;
+use touchstone_core::language::ContainedFolder;
 use touchstone_core::language::forking::runtime_folder;
 use walkdir::WalkDir;
 
@@ -14,12 +15,12 @@ const MODULES: [(&str, &str); 5] = [
     ("touchstone_swap.py", include_str!("../../runtime/touchstone_swap.py")),
 ];
 
-pub fn folder(root: &Path) -> Result<PathBuf> {
+pub fn folder(root: &ContainedFolder) -> Result<PathBuf> {
     runtime_folder(root, &MODULES)
 }
 
 /// Python trusts bytecode whose source has the same size and second, which a quick edit can keep.
-pub fn drop_stale_bytecode(cache: &Path, root: &Path) {
+pub fn drop_stale_bytecode(cache: &ContainedFolder, root: &Path) {
     let mirror = cache.join(root.strip_prefix("/").unwrap_or(root));
     let modified = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
     for entry in WalkDir::new(&mirror).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
@@ -27,7 +28,7 @@ pub fn drop_stale_bytecode(cache: &Path, root: &Path) {
         let source = root.join(entry.path().strip_prefix(&mirror).unwrap_or(entry.path()));
         let source = source.with_file_name(format!("{}.py", name.split('.').next().unwrap_or_default()));
         if modified(&source).is_none_or(|edited| Some(edited) >= modified(entry.path())) {
-            let _ = std::fs::remove_file(entry.path());
+            let _ = cache.remove(entry.path().strip_prefix(cache).unwrap_or(entry.path()));
         }
     }
 }

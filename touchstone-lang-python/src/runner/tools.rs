@@ -101,10 +101,7 @@ fn mypy(site: &Site<'_>, folder: &str, settings: &str) -> Result<Tool> {
     let has_src = paths.iter().any(|path| within(&joined(folder, "src"), path).is_some() && path.ends_with(".py"));
     let is_project =
         paths.iter().any(|path| folder_of(path) == folder && MANIFESTS.iter().any(|name| path.ends_with(name)));
-    let cache = site
-        .processes
-        .cache_folder("mypy")?
-        .join(site.checkouts[site.checkouts.len() - 1].join(folder).to_string_lossy().replace('/', "_"));
+    let cache = site.cache_folder("mypy")?.join(format!("in_{}", folder.replace('/', "_")));
     let tool = Tool::new(folder, "mypy --no-pretty --no-color-output --no-error-summary", 1)
         .with([format!("--cache-dir={}", cache.display())]);
     let tool = Tool { of_a_library: &["[import-untyped]"], ..tool };

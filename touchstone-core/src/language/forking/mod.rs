@@ -17,7 +17,7 @@ use serde_json::Value;
 pub use self::events::Results;
 pub use self::harness::Forking;
 pub use self::probed::{Installed, Probed};
-use super::{Edit, Mutant, Outcome, Site, TestRun, Trial};
+use super::{ContainedFolder, Edit, Mutant, Outcome, Site, TestRun, Trial};
 use crate::process::Limits;
 use crate::{Error, Result};
 
@@ -28,7 +28,7 @@ pub trait Forks: Sync {
     /// Starts a [`Server`](crate::process::Server), whose greetings are JSON: `is_last`, `is_safe`, `is_exact` and `files`.
     fn server(&self, trial: &Trial<'_>) -> Result<Command>;
 
-    fn install(&self, probed: &Probed, root: &Path) -> Result<Installed>;
+    fn install(&self, probed: &Probed, root: &ContainedFolder) -> Result<Installed>;
 
     /// About what a fork and its end cost. The rest of a run's time is its tests'.
     fn fork_cost(&self) -> Duration;
@@ -107,15 +107,12 @@ pub fn run_once(
 }
 
 /// Writes the code that runs inside the tests to a stable place in a copy.
-pub fn runtime_folder(root: &Path, files: &[(&str, &str)]) -> Result<PathBuf> {
-    let folder = root.join(".git/runtime");
+pub fn runtime_folder(root: &ContainedFolder, files: &[(&str, &str)]) -> Result<PathBuf> {
+    let folder = root.folder(".git/runtime")?;
     for (name, text) in files {
-        let path = folder.join(name);
-        if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-            std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, text)).map_err(Error::file(&path))?;
-        }
+        folder.write_if_changed(name, text.as_bytes())?;
     }
-    Ok(folder)
+    Ok(folder.to_path_buf())
 }
 
 /// Hands a setting to that code.

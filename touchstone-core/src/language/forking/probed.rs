@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::language::probe::{Overwrite, ProbeLog, Splice, Statements, spliced};
-use crate::language::{Coverage, Node, Syntax};
+use crate::language::{ContainedFolder, Coverage, Node, Syntax};
 
 #[derive(Default)]
 pub struct Probed {
@@ -48,9 +48,9 @@ impl Probed {
         self.files.keys().map(|path| root.join(path)).collect()
     }
 
-    pub fn install(&self, root: &Path, later: &str) -> Result<Installed> {
+    pub fn install(&self, root: &ContainedFolder, later: &str) -> Result<Installed> {
         let log = ProbeLog::path_in(root);
-        let _ = std::fs::remove_file(&log);
+        ProbeLog::clear(root)?;
         let write = |(path, text): (&String, &Vec<u8>)| {
             let places =
                 memchr::memmem::find_iter(text, Self::LATER).map(|at| (at..at + Self::LATER.len(), later.to_owned()));

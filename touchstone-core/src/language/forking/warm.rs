@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::language::{End, Outcome, Trial};
+use crate::language::{ContainedFolder, End, Outcome, Trial};
 use crate::process::{Fork, Limits, Server};
 use crate::{Error, Result};
 use serde::Deserialize;
@@ -52,7 +52,10 @@ impl<'p> Warm<'p> {
             let greeting = serde_json::from_str(&fork.greeting).map_err(garbled)?;
             stages.push((fork, greeting));
         }
-        let written = stamps(trial.root).filter(|stamp| !before.contains(stamp)).filter_map(backdated).collect();
+        let written = stamps(trial.root)
+            .filter(|stamp| !before.contains(stamp))
+            .filter_map(|stamp| backdated(trial.root, stamp))
+            .collect();
         Ok(Ok(Self { server, stages, loading: started.elapsed(), collected_anew: false, written }))
     }
 
@@ -90,10 +93,10 @@ impl<'p> Warm<'p> {
 }
 
 /// Dates back what a server wrote while loading, so that the copy is not restored on that account. Gives only files.
-fn backdated((path, written): (PathBuf, SystemTime)) -> Option<(PathBuf, SystemTime)> {
+fn backdated(root: &ContainedFolder, (path, written): (PathBuf, SystemTime)) -> Option<(PathBuf, SystemTime)> {
     let earlier = SystemTime::now() - Duration::from_secs(24 * 3600);
-    let dated = std::fs::File::open(&path).and_then(|file| file.set_modified(earlier));
-    path.is_file().then(|| (path, dated.map_or(written, |()| earlier)))
+    let dated = root.set_modified(path.strip_prefix(root).ok()?, earlier);
+    if path.symlink_metadata().ok()?.is_file() { Some((path, dated.map_or(written, |()| earlier))) } else { None }
 }
 
 fn stamps(root: &Path) -> impl Iterator<Item = (PathBuf, SystemTime)> {

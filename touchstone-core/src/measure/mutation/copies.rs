@@ -1,11 +1,11 @@
 //! A private copy for each worker, for the runs that write their mutant to disk.
 
-use std::path::PathBuf;
 use std::sync::Mutex;
 
 use crate::Result;
 use crate::host::copy::PrivateCopy;
-use crate::host::writes::Writes;
+use crate::host::copy::writes::Writes;
+use crate::language::ContainedFolder;
 use crate::language::Worker;
 use crate::language::locked;
 use crate::measure::testbed::Testbed;
@@ -28,7 +28,7 @@ impl<'b, 'lab> Copies<'b, 'lab> {
     }
 
     /// The root of the worker's copy, restored if anything has written to it.
-    pub fn intact(&self, worker: &Worker) -> Result<PathBuf> {
+    pub fn intact(&self, worker: &Worker) -> Result<ContainedFolder> {
         let subject = self.bed.lab.subject;
         let Slot { own, writes } = &mut *locked(&self.slots[worker.number]);
         if worker.number > 0 && own.is_none() {

@@ -1,7 +1,6 @@
 //! Takes one language's mutants through its harness, and the slow way wherever the harness cannot vouch for them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::baseline::{self, Baselines};
@@ -12,7 +11,9 @@ use super::plan::Planned;
 use super::schedule::{Job, Schedule};
 use super::slow::SlowWay;
 use super::workers::Workers;
-use crate::language::{Harness, Mutant, Placement, Worker};
+use crate::language::ContainedFolder;
+use crate::language::{Harness, Placement, Worker};
+use crate::measure::checked_out::mutants_on_disk;
 use crate::measure::testbed::{Testbed, require_a_test};
 use crate::{MutantStatus, Result};
 
@@ -43,7 +44,6 @@ impl<'a, 'lab> Engine<'a, 'lab> {
     /// Stops without verdicts when the change broke a test.
     pub fn run(&mut self, slow_only: bool) -> Result<()> {
         let project = self.bed.project;
-        let mutants: Vec<Mutant> = self.planned.iter().map(|planned| planned.mutant.clone()).collect();
         let mut jobs = Vec::new();
         for (mutant, Planned { row, .. }) in self.planned.iter().enumerate() {
             match project.left_out_of_build(&row.path) {
@@ -56,7 +56,9 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         let mut unchecked = project.suites();
         self.bed.lab.subject.progress.stage("building the mutants", None);
         self.bed.reset()?;
-        if let Some(harness) = if slow_only { None } else { project.harness(&mutants)? } {
+        let copy = &self.bed.copy.root;
+        let mutants = mutants_on_disk(self.planned.iter().map(|planned| &planned.mutant), copy)?;
+        if let Some(harness) = if slow_only { None } else { project.harness(&mutants, copy)? } {
             jobs = self.fast_pass(harness.as_ref(), jobs, &std::mem::take(&mut unchecked))?;
         }
         if (jobs.is_empty() && unchecked.is_empty()) || self.bed.triage().change_broke_tests {
@@ -101,7 +103,7 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         Ok(slow)
     }
 
-    fn root(&self, harness: &dyn Harness, worker: &Worker) -> Result<PathBuf> {
+    fn root(&self, harness: &dyn Harness, worker: &Worker) -> Result<ContainedFolder> {
         if harness.shares_a_copy() { Ok(self.bed.copy.root.clone()) } else { self.copies.intact(worker) }
     }
 

@@ -333,7 +333,7 @@ mod tests {
     use std::path::PathBuf;
 
     use super::*;
-    use crate::language::{Placement, Trace, Trial};
+    use crate::language::{ContainedFolder, Placement, Trace, Trial};
 
     /// Its tests never load the mutated file, and pass only all together.
     struct Blind;
@@ -363,6 +363,10 @@ mod tests {
         };
         assert_eq!(selections(&baseline, &baseline.reach[&0], &[]), [["needy"]]);
         let (baselines, worker) = ([(String::new(), baseline)].into(), Worker { number: 0, temp: PathBuf::new() });
-        assert!(!Judge::new(&Blind, &baselines, &|_| Ok(PathBuf::new())).notices_crash(0, "", &worker).unwrap());
+        assert!(
+            !Judge::new(&Blind, &baselines, &|_| ContainedFolder::open(&std::env::temp_dir()))
+                .notices_crash(0, "", &worker)
+                .unwrap()
+        );
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::analysis::change::Change;
 use crate::gates::mutation::describe;
 use crate::language::{Language, Mutant, Role, line_of, walk};
-use crate::model::{short_id, spelled};
+use crate::model::{path_in_id, short_id, spelled};
 use crate::policy::config::{MutationSettings, globs};
 use crate::{MutantResult, MutantStatus};
 
@@ -64,8 +64,9 @@ fn plan_file(
             // The enclosing expression tells one `+` from another without a line number.
             let context = step.parent().filter(|p| line_of(*p) == p.end_position().row as u32 + 1).unwrap_or(step.node);
             let words = [file.text(context), file.slice(edit.range.clone()), &edit.replacement].map(without_spaces);
-            let content =
-                [&file.path, &part.symbol, &spelled(&edit.operator), &words.join("\0")].map(String::as_str).join("\0");
+            let content = [&path_in_id(&file.path), &part.symbol, &spelled(&edit.operator), &words.join("\0")]
+                .map(String::as_str)
+                .join("\0");
             let times = *times_seen.entry(content.clone()).and_modify(|times| *times += 1).or_default();
             let is_changed =
                 changed.get(&part.range.start).is_some_and(|lines| lines.range(line..=last_line).next().is_some());

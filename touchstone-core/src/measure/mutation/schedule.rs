@@ -1,7 +1,6 @@
 //! Runs mutants in parallel, and runs them again when the tests turn out to be flaky or to get in each other's way.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +10,8 @@ use super::judge::{Judge, Verdict};
 use super::memory::Memory;
 use super::trials::{Stop, Trials, Unsteady};
 use super::workers::Workers;
-use crate::host::writes::touched_since;
+use crate::host::copy::writes::touched_since;
+use crate::language::ContainedFolder;
 use crate::language::locked;
 use crate::language::{Harness, TestSets, Worker};
 use crate::measure::testbed::{Testbed, require_results};
@@ -85,7 +85,7 @@ impl Schedule<'_, '_> {
     }
 
     /// The copy for a worker. When `tidying`, what the last run wrote to a shared one is undone first.
-    fn root(&self, worker: &Worker, tidying: bool) -> Result<PathBuf> {
+    fn root(&self, worker: &Worker, tidying: bool) -> Result<ContainedFolder> {
         if !self.harness.shares_a_copy() {
             return self.copies.intact(worker);
         }

@@ -1,11 +1,11 @@
 //! Single runs in a harness, and the unmutated controls that they are compared with.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use super::baseline::Baseline;
+use crate::language::ContainedFolder;
 use crate::language::locked;
 use crate::language::{Harness, Outcome, Switch, Trace, Trial, Worker};
 use crate::{Error, Result};
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// `None` for the whole suite.
 pub type Selection<'s> = Option<&'s [String]>;
 /// Gives a worker a copy to run in, with whatever the last run did to it undone where that is needed.
-pub type Roots<'a> = &'a (dyn Fn(&Worker) -> Result<PathBuf> + Sync);
+pub type Roots<'a> = &'a (dyn Fn(&Worker) -> Result<ContainedFolder> + Sync);
 
 /// Unmutated tests that had passed have now failed, so verdicts that rest on them are in doubt.
 pub struct Unsteady {

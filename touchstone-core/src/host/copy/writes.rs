@@ -5,9 +5,17 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::repository;
+
 /// Whether anything was written, added or removed after that moment.
 pub fn touched_since(root: &Path, moment: SystemTime) -> bool {
-    entries(root).any(|entry| entry.is_none_or(|entry| is_newer(entry.path(), moment)))
+    has_repository_changed(root, moment)
+        || entries(root).any(|entry| entry.is_none_or(|entry| is_newer(entry.path(), moment)))
+}
+
+/// The rest of `.git` is not watched, since git writes there even when it is only asked for the status.
+fn has_repository_changed(root: &Path, moment: SystemTime) -> bool {
+    repository::STATE.iter().any(|name| is_newer(&root.join(".git").join(name), moment))
 }
 
 /// `None` for what cannot be read. Dependencies are too many to watch.
@@ -34,7 +42,7 @@ impl Writes {
         let Some(moment) = self.intact_at else { return true };
         #[cfg(target_os = "linux")]
         if let Some(notices) = &self.notices {
-            return notices.tell_of_a_write(moment);
+            return has_repository_changed(root, moment) || notices.tell_of_a_write(moment);
         }
         touched_since(root, moment)
     }
@@ -114,17 +122,19 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+    use crate::language::ContainedFolder;
     use crate::language::probe::Overwrite;
 
     #[test]
     fn each_kind_of_write_is_seen_in_a_tree_of_any_size() {
         type Write = fn(&Path) -> std::io::Result<()>;
-        let kinds: [Write; 6] = [
+        let kinds: [Write; 7] = [
             |root| fs::write(root.join("a/b/0"), "edited"),
             |root| fs::create_dir(root.join("a/new")),
             |root| fs::write(root.join("a/new/file"), "in a folder that came later"),
             |root| fs::rename(root.join("a/new/file"), root.join("moved")),
             |root| fs::remove_file(root.join("moved")),
+            |root| fs::write(root.join(".git/refs/tags/v1"), "a commit"),
             |root| fs::remove_dir_all(root.join("a")),
         ];
         for files in [1, 300] {
@@ -132,16 +142,19 @@ mod tests {
             let root = folder.path();
             fs::create_dir_all(root.join("a/b")).unwrap();
             fs::create_dir_all(root.join("vendor")).unwrap();
+            let repository = repository::STATE.map(|name| root.join(".git").join(name));
+            repository.iter().for_each(|path| fs::create_dir_all(path).unwrap());
             (0..files).for_each(|name| fs::write(root.join(format!("a/b/{name}")), "old").unwrap());
             assert!(writes.any_in(root));
             for (kind, write) in kinds.iter().enumerate() {
                 let past = SystemTime::now() - Duration::from_secs(60);
-                entries(root)
-                    .for_each(|entry| fs::File::open(entry.unwrap().path()).unwrap().set_modified(past).unwrap());
+                for path in entries(root).map(|entry| entry.unwrap().into_path()).chain(repository.clone()) {
+                    fs::File::open(path).unwrap().set_modified(past).unwrap();
+                }
                 writes.call_intact(root, past + Duration::from_secs(1));
                 fs::read(root.join("a/b/0")).unwrap();
                 fs::write(root.join("vendor/cache"), "new").unwrap();
-                drop(Overwrite::new(root, "a/b/0", b"mutant").unwrap());
+                drop(Overwrite::new(&ContainedFolder::open(root).unwrap(), "a/b/0", b"mutant").unwrap());
                 assert!(!writes.any_in(root), "before write {kind} among {files}");
                 write(root).unwrap();
                 assert!(writes.any_in(root), "write {kind} among {files}");
