@@ -187,6 +187,9 @@ pub struct Scope {
     /// Mutants to run at once; by default one per core
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
+    /// Let mutants write wherever you can, and connect anywhere
+    #[arg(long)]
+    unconfined: bool,
     /// Also write the result as one HTML page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
@@ -196,7 +199,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn request(self, repo: PathBuf) -> CheckRequest {
-        let Self { staged, base, all, fresh, jobs, paths, .. } = self;
-        CheckRequest { repo, staged, base, all, fresh, jobs, paths, ..CheckRequest::default() }
+        let Self { staged, base, all, fresh, jobs, unconfined, paths, .. } = self;
+        CheckRequest { repo, staged, base, all, fresh, jobs, unconfined, paths, ..CheckRequest::default() }
     }
 }

@@ -23,6 +23,8 @@ from touchstone_pytest import REPORTER, SETTING, Reporter, json_line, loaded_fil
 
 # A loop may be long and still end. One that ends within this many seconds is never called a runaway.
 PATIENCE = 0.1
+# The causes of an exception can form a circle.
+DEEPEST_CAUSE = 10
 
 
 class Stages:
@@ -86,7 +88,7 @@ class Stages:
         for hook in session.config.hook.pytest_runtest_logstart, session.config.hook.pytest_runtest_logreport:
             if any(implementation.plugin is terminal for implementation in hook.get_hookimpls()):
                 hook._remove_plugin(terminal)
-        pytest.Item._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign, assignment]
+        pytest.Item._repr_failure_py = brief_failure  # type: ignore[method-assign, assignment]
         self.offer()
         session.config.option.maxfail = int(self.reporter.job.get("fail_fast", 0))
         yield
@@ -128,6 +130,18 @@ class Sentinel:
         if self.stages.reporter.job.get("with_state") and session.items:
             self.stages.sentinel = copy.copy(session.items[-1])
             session.items.append(self.stages.sentinel)
+
+
+def brief_failure(_item: pytest.Item, failure: pytest.ExceptionInfo[BaseException], *_: object, **__: object) -> str:
+    """Says only whether a call was denied, which may be confinement's doing."""
+    error: BaseException | None = failure.value
+    for _depth in range(DEEPEST_CAUSE):
+        if error is None:
+            break
+        if isinstance(error, PermissionError):
+            return str(error)
+        error = error.__cause__ or error.__context__
+    return "failed"
 
 
 def own_files(live: touchstone_swap.LiveCode | None) -> list[str]:

@@ -8,7 +8,7 @@ use crate::repo::{ADD, Repo, Run};
 const SLOW: &str = "func TestSlow(t *testing.T) { time.Sleep(400 * time.Millisecond); os.CreateTemp(os.Getenv(\"SCRATCH\"), \"slow\") }";
 
 fn branch(code: &str, tests: &str) -> Repo {
-    let repo = Repo::new(&[]);
+    let repo = Repo::new(&[]).with_writable_scratch();
     repo.commit(&[("a.go", code), ("a_test.go", tests)]);
     repo
 }
@@ -16,7 +16,8 @@ fn branch(code: &str, tests: &str) -> Repo {
 /// The status of the one mutant that turns `ok` false, when that sends the function into `misbehaviour`.
 fn misbehaving(misbehaviour: &str) -> (Repo, String) {
     let code = |value| format!("func F() {{\n\tok := {value}\n\tif !ok {{\n\t\t{misbehaviour}\n\t}}\n}}");
-    let repo = Repo::new(&[("a.go", &code("false")), ("a_test.go", "func TestF(t *testing.T) { F() }")]);
+    let repo = Repo::new(&[("a.go", &code("false")), ("a_test.go", "func TestF(t *testing.T) { F() }")])
+        .with_writable_scratch();
     let status = repo.commit(&[("a.go", &code("true"))]).run("mutate --base main").rows("mutants", "status").concat();
     (repo, status)
 }

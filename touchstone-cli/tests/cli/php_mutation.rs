@@ -11,7 +11,7 @@ fn misbehaving(misbehaviour: &str) -> (Repo, String) {
         ))
     };
     let test = test_class("function testF() { Cart::f(); $this->assertTrue(true); }");
-    let repo = Repo::new(&[("src/Cart.php", &code("false")), ("tests/CartTest.php", &test)]);
+    let repo = Repo::new(&[("src/Cart.php", &code("false")), ("tests/CartTest.php", &test)]).with_writable_scratch();
     install(&repo, 9);
     let run = repo.commit(&[("src/Cart.php", &code("true"))]).run("mutate --base main");
     let status = run.rows("mutants", "status").concat();

@@ -8,7 +8,7 @@ use crate::repo::Repo;
 const IDLE: &str = "import time\ndef test_idle(): time.sleep(0.3)\n";
 
 fn branch(settings: &str, code: &str, tests: &str) -> Repo {
-    let repo = project(settings, &[]);
+    let repo = project(settings, &[]).with_writable_scratch();
     repo.commit(&[("src/shop/a.py", code), ("tests/test_a.py", &format!("from shop.a import *\n{tests}\n"))]);
     repo
 }
@@ -160,7 +160,7 @@ fn no_child_outlives_its_mutant() {
     let code =
         |value: &str| format!("import subprocess\ndef f():\n    ok = {value}\n    if not ok:\n        {child}\n");
     let test = ("tests/test_a.py", "from shop.a import f\ndef test_f(): f()\n");
-    let repo = project("", &[("src/shop/a.py", &code("False")), test]);
+    let repo = project("", &[("src/shop/a.py", &code("False")), test]).with_writable_scratch();
     assert_eq!(statuses(repo.commit(&[("src/shop/a.py", &code("True"))])), ["survived"]);
     std::thread::sleep(std::time::Duration::from_millis(2500));
     assert!(!repo.outside("alive").exists());

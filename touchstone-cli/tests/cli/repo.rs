@@ -74,6 +74,19 @@ impl Repo {
         self
     }
 
+    /// Puts these files on `main`, below the branch's own commits.
+    pub fn commit_on_main(&self, files: &[(&str, &str)]) -> &Self {
+        self.git("switch main");
+        self.commit(files).git("rebase main work");
+        self
+    }
+
+    /// Lets a mutant's tests write to `$SCRATCH`, where they leave signs of what has run.
+    pub fn with_writable_scratch(self) -> Self {
+        self.commit_on_main(&[("touchstone.toml", &format!("writable = ['{}']", self.outside("").display()))]);
+        self
+    }
+
     pub fn script(&self, path: &str, body: &str) {
         self.write(&[(path, &format!("#!/bin/sh\n{body}\n"))]);
         fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();

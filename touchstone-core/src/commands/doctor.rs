@@ -1,6 +1,7 @@
 use std::process::Command;
 
 use super::Touchstone;
+use crate::host::confinement::Mechanism;
 use crate::host::git::{Git, line};
 use crate::measure::scope::{Kind, Scope, default_base};
 use crate::measure::subject::Subject;
@@ -37,6 +38,7 @@ impl Touchstone {
                 if gates.is_empty() { Err(not_opted_in) } else { Ok(gates.join(", ")) },
             ));
             checks.push(check("default branch", false, default_base(&git, &self.languages)));
+            checks.push(self.try_confinement(scope)?);
             let tried = self.try_languages(scope, &mut checks);
             self.progress.clear();
             tried?;
@@ -53,6 +55,16 @@ impl Touchstone {
             ));
         }
         Ok(Diagnosis { healthy: checks.iter().all(|check| check.ok || !check.required), checks })
+    }
+
+    fn try_confinement(&self, scope: &Scope) -> Result<DoctorCheck> {
+        let config = &scope.policy.config;
+        let mechanism = Mechanism::choose(config.confinement, Processes::new(self.cancel.clone())?.scratch());
+        let described = mechanism.map(|mechanism| match Vec::from_iter(config.writable.iter().cloned()).join(", ") {
+            writable if writable.is_empty() => mechanism.description().to_owned(),
+            writable => format!("{}; also writable: {writable}", mechanism.description()),
+        });
+        Ok(check("confinement", scope.policy.mutation_gated, described))
     }
 
     fn try_languages(&self, scope: &Scope, checks: &mut Vec<DoctorCheck>) -> Result<()> {

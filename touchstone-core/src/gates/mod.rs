@@ -27,6 +27,7 @@ pub fn judge(mut report: GateReport, waivers: &Waivers, is_commit: bool) -> Gate
     }
     let verdict_of = |finding: &Finding| match finding.kind {
         FindingKind::Unmeasured => Verdict::Unmeasured,
+        FindingKind::Confined if finding.blocking => Verdict::Unmeasured,
         _ if finding.blocking => Verdict::Fail,
         _ => Verdict::NotApplicable,
     };

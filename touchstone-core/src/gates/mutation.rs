@@ -8,10 +8,9 @@ use crate::{Finding, FindingKind, MutantResult, MutantStatus, Operator};
 
 /// `detail` is the tests that ran a survivor, why an uncovered file is not built, or the runner's error.
 pub fn finding(row: &MutantResult, mutant: &Mutant, detail: Option<&str>) -> Option<Finding> {
-    let MutantResult { symbol, description, .. } = row;
-    let place = if symbol.is_empty() { String::new() } else { format!(" in `{symbol}`") };
-    let new =
-        |kind| Finding { id: row.id.clone(), ..Finding::new(kind, &row.path, symbol, "").at(row.line, &mutant.source) };
+    let description = &row.description;
+    let place = place_of(row);
+    let new = |kind| about(row, mutant, kind);
     Some(match row.status {
         MutantStatus::Survived => new(FindingKind::Survived)
             .saying(format!("the tests still pass when {description}{place}"), advice(row.operator))
@@ -25,6 +24,21 @@ pub fn finding(row: &MutantResult, mutant: &Mutant, detail: Option<&str>) -> Opt
             .showing(detail.unwrap_or_default()),
         _ => return None,
     })
+}
+
+/// For a mutant that confinement kept from being measured.
+pub fn confined(row: &MutantResult, mutant: &Mutant, problem: &str, remedy: &str) -> Finding {
+    about(row, mutant, FindingKind::Confined)
+        .saying(format!("it is not known whether a test fails when {}{}", row.description, place_of(row)), remedy)
+        .showing(format!("{}\n{problem}", diff(mutant)))
+}
+
+fn about(row: &MutantResult, mutant: &Mutant, kind: FindingKind) -> Finding {
+    Finding { id: row.id.clone(), ..Finding::new(kind, &row.path, &row.symbol, "").at(row.line, &mutant.source) }
+}
+
+fn place_of(row: &MutantResult) -> String {
+    if row.symbol.is_empty() { String::new() } else { format!(" in `{}`", row.symbol) }
 }
 
 fn advice(operator: Operator) -> &'static str {

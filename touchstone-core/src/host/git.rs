@@ -169,6 +169,18 @@ impl Git {
         [self.clone()].into_iter().chain(self.main_checkout()).collect()
     }
 
+    /// The top of every worktree of the repository.
+    pub fn worktree_roots(&self) -> Vec<PathBuf> {
+        let mut roots: Vec<PathBuf> = self.checkouts().into_iter().map(|git| git.root).collect();
+        for linked in std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten() {
+            let marker = std::fs::read(linked.path().join("gitdir")).unwrap_or_default();
+            if !marker.is_empty() {
+                roots.push(linked.path().join(OsStr::from_bytes(marker.trim_ascii_end())).with_file_name(""));
+            }
+        }
+        roots
+    }
+
     pub fn checkout(&self) -> Checkout {
         Checkout { root: self.root.clone(), git_dir: self.git_dir.clone(), common_dir: self.common_dir.clone() }
     }

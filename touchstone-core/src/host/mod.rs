@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod checkout;
+pub mod confinement;
 pub mod contained;
 pub mod copy;
 pub mod database;

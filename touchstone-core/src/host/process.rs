@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::cache::CacheEntry;
+use super::confinement::Cell;
 use super::contained::ContainedFolder;
 use super::progress::Cancel;
 use super::reaper::Reaper;
@@ -109,6 +110,11 @@ impl Processes {
         })
     }
 
+    /// The call's own temporary folder.
+    pub(crate) fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
     /// A path that nothing uses yet, removed when the call ends.
     pub fn scratch_path(&self, name: &str) -> PathBuf {
         self.scratch.join(format!("{}-{name}", self.names.fetch_add(1, Relaxed)))
@@ -123,7 +129,7 @@ impl Processes {
     pub(crate) fn worker(&self, number: usize) -> Result<Worker> {
         let temp = self.scratch.join(number.to_string());
         std::fs::create_dir_all(&temp).map_err(Error::file(&temp))?;
-        Ok(Worker { number, temp })
+        Ok(Worker { number, temp, cell: None })
     }
 
     /// The limits for a mutant: far above anything that the unmutated tests have needed.
@@ -140,13 +146,18 @@ impl Processes {
         Ok(answer)
     }
 
+    /// A mutant's tests must be started through this, which holds them to their worker's confinement.
     pub fn run_tests(&self, command: &mut Command, worker: &Worker, limits: Limits) -> Result<Finished> {
-        self.run(worker.enter(command), limits)
+        self.run_in(worker.enter(command), worker.cell.as_ref(), limits)
     }
 
     pub fn run(&self, command: &mut Command, limits: Limits) -> Result<Finished> {
+        self.run_in(command, None, limits)
+    }
+
+    fn run_in(&self, command: &mut Command, cell: Option<&Cell>, limits: Limits) -> Result<Finished> {
         let started = Instant::now();
-        let (mut child, output) = self.spawn(command)?;
+        let (mut child, output) = self.spawn(command, cell)?;
         let (group, pid) = (child.id(), Pid::from_child(&child));
         let (alive, done) = mpsc::channel::<()>();
         let watched = std::thread::scope(|scope| {
@@ -169,8 +180,16 @@ impl Processes {
     }
 
     /// Also gives the file that the process writes to.
-    pub(super) fn spawn(&self, command: &mut Command) -> Result<(Child, File)> {
+    pub(super) fn spawn(&self, command: &mut Command, cell: Option<&Cell>) -> Result<(Child, File)> {
         self.cancel.check()?;
+        if let Some(folder) = command.get_current_dir() {
+            // Shells and the go command believe this variable, which would still name the user's checkout.
+            let folder: PathBuf = folder.components().collect();
+            command.env("PWD", folder);
+        }
+        if let Some(cell) = cell {
+            cell.wrap(command);
+        }
         // A file, unlike a pipe, cannot be held open against us by a child that outlives the test.
         let output = tempfile::tempfile_in(&self.scratch).map_err(Error::file(&self.scratch))?;
         let shared = || output.try_clone().map_err(Error::file(&self.scratch));
@@ -178,7 +197,11 @@ impl Processes {
         for name in GIT_LOCATION {
             command.env_remove(name);
         }
-        let child = command.spawn().map_err(|cause| not_started(command, &cause))?;
+        let started = match cell {
+            Some(cell) => cell.spawn(command),
+            None => command.spawn(),
+        };
+        let child = started.map_err(|cause| not_started(command, &cause))?;
         self.adopt(child.id());
         Ok((child, output))
     }

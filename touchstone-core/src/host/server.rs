@@ -37,7 +37,8 @@ impl<'p> Server<'p> {
         let socket = processes.scratch_path("socket");
         let listener = UnixListener::bind(&socket).map_err(Error::file(&socket))?;
         listener.set_nonblocking(true).map_err(Error::file(&socket))?;
-        let (child, output) = processes.spawn(worker.enter(command).env("TOUCHSTONE_SOCKET", socket))?;
+        let (child, output) =
+            processes.spawn(worker.enter(command).env("TOUCHSTONE_SOCKET", socket), worker.cell.as_ref())?;
         Ok(Self { processes, child, listener, output, started: Instant::now() })
     }
 

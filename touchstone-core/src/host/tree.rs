@@ -1,7 +1,10 @@
 //! One git tree, read without a checkout.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use rayon::iter::Either;
@@ -101,11 +104,11 @@ impl Tree {
     }
 
     /// Each link, with the text that it points to.
-    pub fn link_targets(&self) -> Result<Vec<(&str, Arc<[u8]>)>> {
+    pub fn link_targets(&self) -> Result<Vec<(&str, PathBuf)>> {
         let mut missing: Vec<&str> = self.links.values().map(String::as_str).collect();
         missing.retain(|id| !self.loaded().contains_key(*id));
         self.load_from_git(&missing)?;
-        Ok(self.links.iter().map(|(path, id)| (path.as_str(), self.loaded()[id].clone())).collect())
+        Ok(self.links.iter().map(|(path, id)| (path.as_str(), OsStr::from_bytes(&self.loaded()[id]).into())).collect())
     }
 
     /// Reads many files at once, so that `read` finds them in memory.

@@ -28,6 +28,7 @@ pub use tree_sitter;
 
 use crate::Result;
 pub use crate::analysis::coverage::{LineHits, by_path as coverage_by_path};
+pub use crate::host::confinement::Refusal;
 pub use crate::host::contained::ContainedFolder;
 pub use crate::policy::config::LanguageSettings;
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{ContainedFolder, Coverage, Files, Harness, LanguageSettings, Mutant};
 use crate::Result;
+use crate::host::confinement::{Cell, Refusal};
 use crate::host::git::Git;
 use crate::process::{Limit, Processes};
 
@@ -51,6 +52,11 @@ pub trait Project: Send + Sync {
     /// Why no test on this machine can load the file, and what to do about that.
     fn left_out_of_build(&self, _path: &str) -> Option<String> {
         None
+    }
+
+    /// The toolchain's caches, to which a mutant's tests may write.
+    fn caches(&self) -> Result<Vec<PathBuf>> {
+        Ok(Vec::new())
     }
 
     /// The project's own test command. Gives one outcome for each suite asked for.
@@ -120,6 +126,8 @@ pub struct Ran {
 pub struct Worker {
     pub number: usize,
     pub temp: PathBuf,
+    /// `None` for a worker whose processes are not confined.
+    pub(crate) cell: Option<Cell>,
 }
 
 impl Worker {
@@ -137,15 +145,22 @@ pub struct Outcome {
     pub elapsed: Duration,
     /// A digest of what the tests left in memory for later ones to find.
     pub state: Option<u64>,
+    /// What confinement kept the run from doing. The core fills this in.
+    pub refused: Vec<Refusal>,
 }
 
 impl Outcome {
     pub fn without_tests(end: End) -> Self {
-        Self { end, tests: Vec::new(), elapsed: Duration::ZERO, state: None }
+        Self { end, tests: Vec::new(), elapsed: Duration::ZERO, state: None, refused: Vec::new() }
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &TestResult> {
         self.tests.iter().filter(|test| test.status == TestStatus::Failed)
+    }
+
+    /// What the runner, and each failed test, printed.
+    pub(crate) fn failure_texts(&self) -> impl Iterator<Item = &str> {
+        self.failed().map(|test| test.output.as_str()).chain(self.end.output())
     }
 
     pub fn is_green(&self) -> bool {
@@ -165,7 +180,21 @@ pub enum End {
     Unbuildable(String),
     /// The runner failed for a reason of its own.
     Broken(String),
+    /// Touchstone's own code failed inside the tests, with this output.
+    OwnFault(String),
     Exceeded(Limit),
+}
+
+impl End {
+    /// What was printed, for an end that is no test's doing.
+    pub(crate) fn output(&self) -> Option<&str> {
+        match self {
+            Self::Crashed(output) | Self::Unbuildable(output) | Self::Broken(output) | Self::OwnFault(output) => {
+                Some(output)
+            }
+            Self::Finished | Self::Silent | Self::Exceeded(_) => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

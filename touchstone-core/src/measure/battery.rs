@@ -96,10 +96,10 @@ impl Battery<'_> {
         };
         let verdict = judge(report.clone(), &scope.waivers, false).verdict;
         if is_whole {
-            let met_red_tests = report
-                .findings
-                .iter()
-                .any(|finding| !finding.kind.can_be_waived() || finding.kind == FindingKind::ExpectationChanged);
+            let met_red_tests = report.findings.iter().any(|finding| {
+                !finding.kind.can_be_waived()
+                    || matches!(finding.kind, FindingKind::ExpectationChanged | FindingKind::Confined)
+            });
             let repeatable = verdict <= Verdict::Pass || !(met_red_tests || may_depend_on_environment);
             let seconds = started.elapsed().as_secs_f64();
             self.records.store(&key, &Record { toolchain, repeatable, seconds, report: report.clone() })?;

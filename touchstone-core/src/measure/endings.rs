@@ -75,10 +75,7 @@ impl Testbed<'_, '_> {
         let results = outcomes
             .iter()
             .flat_map(|(suite, outcome)| outcome.tests.iter().filter(|result| is_result_of(test, suite, &result.name)));
-        let ends = outcomes.values().filter_map(|outcome| match &outcome.end {
-            End::Unbuildable(output) | End::Crashed(output) | End::Broken(output) => Some(output.as_str()),
-            _ => None,
-        });
+        let ends = outcomes.values().filter_map(|outcome| outcome.end.output());
         let absent = if ends.clone().next().is_some() { Ending::Unbuilt } else { Ending::NotRun };
         Ok((self.ending(test, &outcomes, absent), results.map(|result| result.output.as_str()).chain(ends).collect()))
     }

@@ -99,6 +99,13 @@ impl Scope {
             let whole = Tree::open(git, if policy.exempt == before.exempt { "" } else { &tree.id })?;
             (policy, looser) = loosening::restrain(&policy, &before, &waivers, &whole.paths());
         }
+        if policy.config.loosens_confinement()
+            && let Some(trusted) = trusted_commit(git, languages, kind, &base_commits)?
+        {
+            let text = text_in(&Tree::top(git, &trusted)?, CONFIG_FILE).unwrap_or_default();
+            let before = Config::parse(&text.unwrap_or_default(), &names(languages)).unwrap_or_default();
+            looser.extend(loosening::restrain_confinement(&mut policy.config, &before, &waivers));
+        }
         Ok(Self { git: git.clone(), kind, tree, base_commits, bases, policy, waivers, looser })
     }
 
@@ -132,6 +139,16 @@ impl Scope {
             serde_json::to_string(&(&self.policy.exempt, &self.policy.config)).expect("a policy is plain data");
         digest(&[VERSION, &gate.to_string(), &self.tree.fingerprint, &self.base_commits.join(" "), &policy])
     }
+}
+
+/// Where the work leaves its base branch, whatever it is compared with. `None` before the first commit.
+fn trusted_commit(git: &Git, languages: &Languages, kind: Kind, base_commits: &[String]) -> Result<Option<String>> {
+    if matches!(kind, Kind::Branch | Kind::WorkingTree) {
+        return Ok(base_commits.first().cloned());
+    }
+    let Some(head) = git.commit_of("HEAD")? else { return Ok(None) };
+    let merge_base = default_base(git, languages).and_then(|base| git.merge_base(&base, &head));
+    Ok(Some(merge_base.unwrap_or(head)))
 }
 
 fn names(languages: &Languages) -> Vec<&'static str> {

@@ -15,6 +15,9 @@ use crate::language::{End, LanguageSettings, Outcome, Project, Ran, Site, Span, 
 use crate::process::{Processes, abridged};
 use crate::{Error, Result};
 
+pub const OWN_FAULT_REMEDY: &str =
+    "The fault is Touchstone's, and not your project's. Please report it with this output.";
+
 /// The private copy and a testbed for each share, set up when a gate first needs them.
 pub struct Lab<'a> {
     pub subject: &'a Subject<'a>,
@@ -221,6 +224,10 @@ pub fn require_results(suite: &str, outcome: &Outcome) -> Result<()> {
         End::Unbuildable(output) => ("do not build", output.as_str(), "Fix the build error."),
         End::Crashed(output) => ("fail outside any test", output.as_str(), "Fix the failure in their set-up."),
         End::Broken(output) => ("could not be run", output.as_str(), "Fix what the runner reports."),
+        End::OwnFault(output) => {
+            let problem = format!("Touchstone's own code failed inside the tests of {suite}\n{}", abridged(output));
+            return Err(Error::unmeasured(problem, OWN_FAULT_REMEDY));
+        }
         End::Exceeded(_) => ("do not end", "", "Fix the test that hangs, or raise `test_timeout_seconds`."),
     };
     Err(Error::unmeasured(format!("the tests of {suite} {problem}\n{}", abridged(output)), remedy))

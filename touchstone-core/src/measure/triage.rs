@@ -103,6 +103,7 @@ impl Testbed<'_, '_> {
     }
 }
 
-fn path_of(suite: &str) -> &str {
+/// Where a finding about a whole suite stands.
+pub fn path_of(suite: &str) -> &str {
     Some(folder_of_suite(suite)).filter(|folder| !folder.is_empty()).unwrap_or(".")
 }

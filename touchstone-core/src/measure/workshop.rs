@@ -86,7 +86,7 @@ pub fn variables_in_checkout(subject: &Subject<'_>, processes: &Processes) -> BT
 
 fn equipped<'s>(program: &str, folder: &Path, subject: &Subject<'_>, site: impl Fn(&str) -> Site<'s>) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(folder).env("PWD", folder).env("NO_COLOR", "1");
+    command.current_dir(folder).env("NO_COLOR", "1");
     prepend(&mut command, "PATH", ["node_modules/.bin", "vendor/bin"].map(|tools| folder.join(tools)));
     for language in subject.selector.languages {
         if let Some(toolbox) = language.toolbox() {

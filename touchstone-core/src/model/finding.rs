@@ -81,6 +81,8 @@ pub enum FindingKind {
     Cognitive,
     Survived,
     Uncovered,
+    /// A mutant that confinement kept from being measured.
+    Confined,
     TestFailed,
     TestLeftOut,
     LooserPolicy,
@@ -101,13 +103,15 @@ pub enum FindingKind {
     ExpectationChanged,
     RunnerNarrowed,
     MarkedGenerated,
+    /// Touchstone's own code failed inside the tests, and a slower way was taken.
+    OwnFault,
     Unmeasured,
 }
 
 impl FindingKind {
     fn blocks(self) -> bool {
         use FindingKind::*;
-        !matches!(self, PossiblyDead | Soft | Legacy | Cognitive | TestLeftOut | LooserPolicy | Suppression)
+        !matches!(self, PossiblyDead | Soft | Legacy | Cognitive | TestLeftOut | LooserPolicy | Suppression | OwnFault)
     }
 
     /// Kinds of one family are the same fault in more or less degree, so they share an id and a waiver.
@@ -117,7 +121,7 @@ impl FindingKind {
             Dead | TestOnly | PossiblyDead => "deadcode",
             NeedsTests | Hard | Soft | Legacy => "crap",
             Cognitive => "cognitive",
-            Survived | Uncovered => "mutant",
+            Survived | Uncovered | Confined => "mutant",
             TestFailed | TestLeftOut => "test",
             LooserPolicy => "policy",
             Fanout => "fanout",
@@ -130,7 +134,7 @@ impl FindingKind {
             Behavior => "behaviors",
             TestRemoved | SkipAdded | EarlyExit | AssertionRemoved | AssertionWeakened | ExpectationChanged
             | RunnerNarrowed | MarkedGenerated => "tamper",
-            Unmeasured => "unmeasured",
+            Unmeasured | OwnFault => "unmeasured",
         }
     }
 
@@ -140,7 +144,7 @@ impl FindingKind {
 
     /// A red test or a failed measurement leaves the rest unknown, so accepting it would prove nothing.
     pub(crate) fn can_be_waived(self) -> bool {
-        !matches!(self, Self::TestFailed | Self::TestLeftOut | Self::Unmeasured)
+        !matches!(self, Self::TestFailed | Self::TestLeftOut | Self::Unmeasured | Self::OwnFault)
     }
 }
 

@@ -33,6 +33,8 @@ pub struct CheckRequest {
     pub jobs: Option<usize>,
     /// Build and test each mutant on its own.
     pub slow: bool,
+    /// Let mutants write wherever the user can. This is a person's decision.
+    pub unconfined: bool,
     /// Run one part of the mutants, given as `I/N` with I from 1 to N.
     pub shard: Option<String>,
     /// What the branch set out to do, for `behaviors`, `tamper` and `realworld` to hold it to.

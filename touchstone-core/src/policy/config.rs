@@ -22,8 +22,11 @@ pub const CONFIG_FILE: &str = "touchstone.toml";
 pub struct Config {
     /// The branches that work is merged into. The first is the default base.
     pub base_branches: Vec<String>,
-    /// Ignored files and folders that tests need and that are too large to copy. Tests and mutants can write to them.
+    /// Ignored files and folders that tests need and that are too large to copy. Tests can write to them, and mutants cannot.
     pub link: Vec<String>,
+    /// Further folders that a mutant's tests may write to: absolute, under `~`, or relative to the checkout.
+    pub writable: BTreeSet<String>,
+    pub confinement: ConfinementSetting,
     /// The same keys as in `.crap-gated`, which wins where both set one.
     pub thresholds: Thresholds,
     pub mutation: MutationSettings,
@@ -37,6 +40,18 @@ pub struct Config {
     pub pipeline: PipelineSettings,
     /// One table for each language, by its name in lower case.
     pub languages: BTreeMap<String, LanguageSettings>,
+}
+
+/// Whether mutants run confined. Ordered from the strictest to the loosest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ConfinementSetting {
+    /// Where the system offers no confinement, mutation does not run, except in CI.
+    #[default]
+    Required,
+    /// There, mutants run unconfined.
+    IfAvailable,
+    Off,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -72,6 +87,10 @@ impl LanguageSettings {
 }
 
 impl Config {
+    pub fn loosens_confinement(&self) -> bool {
+        !self.writable.is_empty() || self.confinement != ConfinementSetting::Required
+    }
+
     pub fn parse(text: &str, languages: &[&str]) -> Result<Self> {
         let config: Self = parse_toml(CONFIG_FILE, text, "`touchstone schema config` lists the keys.")?;
         let refuse = |word: &str, problem: String, remedy: String| {
@@ -87,6 +106,13 @@ impl Config {
         }
         if let Some((key, value)) = config.thresholds.iter().find(|(_, value)| !is_valid_threshold(**value)) {
             return refuse(&key.key(), format!("`{value}` is out of range"), "Use a number from 0 up.".into());
+        }
+        if config.writable.iter().any(|path| path.trim().is_empty()) {
+            return refuse(
+                "writable",
+                "`writable` has an empty path".into(),
+                "Name a folder, such as `~/.shop`.".into(),
+            );
         }
         let entry_points = config.languages.values().flat_map(|settings| &settings.entry_points);
         for pattern in entry_points.chain(&config.mutation.exclude_calls) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Policy;
-use super::config::CONFIG_FILE;
+use super::config::{CONFIG_FILE, Config};
 use super::marker::{CRAP_MARKER, MUTATION_MARKER, Threshold};
 use super::waivers::Waivers;
 use crate::model::spelled;
@@ -65,6 +65,17 @@ pub fn restrain(wanted: &Policy, base: &Policy, waivers: &Waivers, paths: &[&str
         }
     }
     (held, review.notes)
+}
+
+/// Holds what mutants may touch to `base`. This guards the machine and not a gate, so it needs no marker on the base.
+pub fn restrain_confinement(held: &mut Config, base: &Config, waivers: &Waivers) -> Vec<Finding> {
+    let mut review = Review { waivers, notes: Vec::new() };
+    review.limit(&mut held.writable, &base.writable, "lets mutants write to");
+    let change = format!("sets `confinement` to `{}`", spelled(&held.confinement));
+    if held.confinement > base.confinement && review.refuses(CONFIG_FILE, &change) {
+        held.confinement = base.confinement;
+    }
+    review.notes
 }
 
 struct Review<'a> {

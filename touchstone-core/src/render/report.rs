@@ -31,23 +31,24 @@ impl Text for Report {
             self.findings().map(|(_, finding)| finding).partition(|finding| finding.blocking);
         let notes: Vec<_> = notes.into_iter().filter(|note| note.waiver.as_ref().is_none_or(|w| w.proposed)).collect();
         let mut out = String::new();
-        let untested_together = |a: &&Finding, b: &&Finding| {
-            [a, b].iter().all(|f| f.kind == FindingKind::Uncovered) && (&a.path, &a.symbol) == (&b.path, &b.symbol)
-        };
-        for group in blocking.chunk_by(untested_together) {
+        for group in blocking.chunk_by(|a, b| have_one_cause(a, b)) {
             out += &match group {
                 [finding] => diagnostic(&renderer, finding),
                 _ => diagnostic(&renderer, &merged(group)),
             };
         }
         for note in notes.iter().take(NOTES_SHOWN) {
-            let next = if note.kind == FindingKind::LooserPolicy { format!(". {}", note.next) } else { String::new() };
+            let needs_acting_on = matches!(note.kind, FindingKind::LooserPolicy | FindingKind::OwnFault);
+            let next = if needs_acting_on { format!(". {}", note.next) } else { String::new() };
             out += &printable(&format!(
                 "note[{}]: {}{}{next}\n",
                 note.id,
                 if note.path.is_empty() { String::new() } else { place(note) + ": " },
                 printable_line(&note.message)
             ));
+            if note.kind == FindingKind::OwnFault {
+                out += &printable(&format!("{}\n", note.detail.as_deref().unwrap_or_default()));
+            }
         }
         if notes.len() > NOTES_SHOWN {
             out += &format!("note: {} more; --format json has them all\n", notes.len() - NOTES_SHOWN);
@@ -122,13 +123,34 @@ impl Report {
     }
 }
 
-/// One missing test usually explains all the uncovered mutants of a function.
+/// One missing test usually explains all the uncovered mutants of a function, and one refusal all that it hinders.
+fn have_one_cause(a: &Finding, b: &Finding) -> bool {
+    match (a.kind, b.kind) {
+        (FindingKind::Uncovered, FindingKind::Uncovered) => a.path == b.path && a.symbol == b.symbol,
+        (FindingKind::Confined, FindingKind::Confined) => a.path == b.path && obstacle_of(a) == obstacle_of(b),
+        _ => false,
+    }
+}
+
+/// It stands below the mutant's diff.
+fn obstacle_of(finding: &Finding) -> &str {
+    finding.detail.as_deref().and_then(|detail| detail.lines().last()).unwrap_or_default()
+}
+
 fn merged(group: &[&Finding]) -> Finding {
+    let first = group[0];
+    let count = counted(group.len(), "mutant");
     let mutants: Vec<_> = group.iter().map(|finding| format!("{} (line {})", finding.id, finding.line)).collect();
-    let place = if group[0].symbol.is_empty() { "here".to_owned() } else { format!("in `{}`", group[0].symbol) };
-    let message = format!("no test reaches {} {place}", counted(group.len(), "mutant"));
-    let detail = mutants.chunks(4).map(|row| row.join(", ")).collect::<Vec<_>>().join("\n");
-    Finding { message, detail: Some(detail), ..group[0].clone() }
+    let mut detail = mutants.chunks(4).map(|row| row.join(", ")).collect::<Vec<_>>().join("\n");
+    let message = if first.kind == FindingKind::Confined {
+        detail = format!("{detail}\n{}", obstacle_of(first));
+        format!("it is not known whether a test notices {count}")
+    } else if first.symbol.is_empty() {
+        format!("no test reaches {count} here")
+    } else {
+        format!("no test reaches {count} in `{}`", first.symbol)
+    };
+    Finding { message, detail: Some(detail), ..first.clone() }
 }
 
 pub(super) fn place(finding: &Finding) -> String {

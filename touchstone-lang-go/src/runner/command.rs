@@ -11,6 +11,8 @@ use touchstone_core::{Error, Result};
 /// `go test -c` takes several packages from this version on.
 const OLDEST_MINOR_VERSION: u32 = 21;
 const DESCRIBED: [&str; 7] = ["GOROOT", "GOFLAGS", "GOVERSION", "GOOS", "GOARCH", "CGO_ENABLED", "GOEXPERIMENT"];
+/// The folders that the go command writes to. One that this version does not have is empty.
+const CACHES: [&str; 4] = ["GOCACHE", "GOMODCACHE", "GOTMPDIR", "GOTELEMETRYDIR"];
 
 /// Options that say how to build, with whether each takes a value.
 const BUILD_FLAGS: [(&str, bool); 12] = [
@@ -49,6 +51,7 @@ pub struct GoCommand<'a> {
     pub site: Site<'a>,
     pub toolchain: String,
     goroot: PathBuf,
+    pub caches: Vec<PathBuf>,
     /// GOFLAGS, where the user's own will not do.
     goflags: Option<String>,
     /// The words that start the tests, before any option.
@@ -67,6 +70,7 @@ impl<'a> GoCommand<'a> {
             site,
             toolchain: String::new(),
             goroot: PathBuf::new(),
+            caches: Vec::new(),
             goflags: None,
             test_words: vec!["go".into(), "test".into()],
             build_flags: Vec::new(),
@@ -111,15 +115,22 @@ impl<'a> GoCommand<'a> {
         }
     }
 
-    /// One line for each of `DESCRIBED`.
+    /// One line for each of `CACHES` and `DESCRIBED`.
     fn ask_environment(&self) -> Result<String> {
         let mut command = self.launch("go", &self.site.root);
-        let asked = self.site.processes.run(command.env("GOWORK", "off").arg("env").args(DESCRIBED), Limits::NONE)?;
+        let asked = self
+            .site
+            .processes
+            .run(command.env("GOWORK", "off").arg("env").args(CACHES).args(DESCRIBED), Limits::NONE)?;
         let text = asked.text();
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        lines.last_chunk::<7>().filter(|_| asked.status.success()).map(|values| values.concat()).ok_or_else(|| {
-            Error::setup(format!("`go env` failed: {}", abridged(&text)), "Fix what the go command reports.")
-        })
+        lines
+            .last_chunk::<{ CACHES.len() + DESCRIBED.len() }>()
+            .filter(|_| asked.status.success())
+            .map(|values| values.concat())
+            .ok_or_else(|| {
+                Error::setup(format!("`go env` failed: {}", abridged(&text)), "Fix what the go command reports.")
+            })
     }
 
     fn read_environment(&mut self) -> Result<()> {
@@ -127,6 +138,8 @@ impl<'a> GoCommand<'a> {
         let question = format!("go env {:?}", std::fs::read_to_string(self.site.root.join("go.mod")).ok());
         let text = self.site.processes.ask_once(question, || self.ask_environment())?;
         let lines: Vec<&str> = text.lines().collect();
+        let (caches, lines) = lines.split_at(CACHES.len());
+        self.caches = caches.iter().map(PathBuf::from).filter(|folder| folder.is_absolute()).collect();
         let (goroot, goflags, version) = (lines[0], lines[1], lines[2]);
         let minor = version
             .split_once("go1.")
@@ -158,11 +171,7 @@ impl<'a> GoCommand<'a> {
     fn launch(&self, program: impl AsRef<OsStr>, folder: &Path) -> Command {
         let mut words = self.site.settings.launcher.iter().map(OsStr::new).chain([program.as_ref()]);
         let mut command = Command::new(words.next().unwrap_or_default());
-        command
-            .args(words)
-            .current_dir(folder)
-            .env("PWD", folder)
-            .envs(self.goflags.iter().map(|flags| ("GOFLAGS", flags)));
+        command.args(words).current_dir(folder).envs(self.goflags.iter().map(|flags| ("GOFLAGS", flags)));
         // Touchstone may itself be running in a test that is being mutated.
         for name in ["TOUCHSTONE_MUTANT", "TOUCHSTONE_TRACE", "TOUCHSTONE_CRASH", "TOUCHSTONE_PARENT"] {
             command.env_remove(name);

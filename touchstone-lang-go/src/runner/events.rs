@@ -142,7 +142,7 @@ impl Transcript {
         for test in self.tests.iter_mut().filter(|test| test.status != TestStatus::Failed) {
             test.output = String::new();
         }
-        Outcome { end, tests: self.tests, elapsed, state: None }
+        Outcome { tests: self.tests, elapsed, ..Outcome::without_tests(end) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs suites with the project's own test command.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use touchstone_core::Result;
@@ -92,6 +93,10 @@ impl Project for GoProject<'_> {
              measure on a system that builds it, or exempt it in .crap-gated."
                 .to_owned()
         })
+    }
+
+    fn caches(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.go.caches.clone())
     }
 
     fn run(&self, run: &TestRun<'_>) -> Result<Ran> {

@@ -74,7 +74,7 @@ impl<'a> PhpProject<'a> {
                 "Run `composer install`.",
             ));
         }
-        command.args(&installation.words).current_dir(&folder).env("PWD", &folder).env_remove("TOUCHSTONE_TEST");
+        command.args(&installation.words).current_dir(&folder).env_remove("TOUCHSTONE_TEST");
         command
             .arg("--bootstrap")
             .arg(runtime_in(root)?.join("bootstrap.php"))
@@ -107,6 +107,14 @@ impl Forks for PhpProject<'_> {
 
     fn install(&self, probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
         probe::install(probed, root)
+    }
+
+    fn is_own_fault(&self, output: &str) -> bool {
+        // These lines say where an exception was thrown. The bootstrap file only loads the project's own.
+        let names_a_place =
+            |line: &&str| line.contains("Uncaught") || line.starts_with("Location:") || line.starts_with("#0 ");
+        let place = output.lines().find(names_a_place).unwrap_or_default();
+        place.contains("/.git/runtime/") && !place.contains("/.git/runtime/bootstrap.php")
     }
 
     fn vetted(&self, _: &Path, _: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {

@@ -99,10 +99,9 @@ impl<'a> PythonProject<'a> {
         };
         let mut words = settings.launcher.iter().map(OsString::from).chain(words);
         let mut command = Command::new(words.next().unwrap_or_default());
-        let start_in = root.join(path_on_disk(folder));
-        command.args(words).current_dir(&start_in).env("PWD", &start_in);
+        command.args(words).current_dir(root.join(path_on_disk(folder)));
 
-        let bytecode = self.site.processes.shared_cache("bytecode")?;
+        let bytecode = runtime::bytecode_cache(&self.site)?;
         prepend(&mut command, "PYTHONPATH", import_roots(root, folder).into_iter().chain([runtime::folder(root)?]));
         runtime::drop_stale_bytecode(&bytecode, root);
         command.env("PYTHONPYCACHEPREFIX", &*bytecode).env_remove("PYTHONDONTWRITEBYTECODE").env("PYTHONHASHSEED", "0");
@@ -184,6 +183,10 @@ impl Forks for PythonProject<'_> {
         true
     }
 
+    fn is_own_fault(&self, output: &str) -> bool {
+        runtime::has_failed(output)
+    }
+
     fn vetted(&self, root: &Path, suite: &str, Results { outcome, loaded, .. }: Results) -> Result<Outcome> {
         let environment = &self.environments[folder_of_suite(suite)];
         if let End::Crashed(output) = &outcome.end {
@@ -231,6 +234,10 @@ impl Project for PythonProject<'_> {
         let mut suites = self.suites();
         suites.sort_by_key(|suite| folder_of_suite(suite) != self.layout.owner(path));
         suites
+    }
+
+    fn caches(&self) -> Result<Vec<PathBuf>> {
+        Ok(vec![runtime::bytecode_cache(&self.site)?.to_path_buf()])
     }
 
     fn run(&self, run: &TestRun<'_>) -> Result<Ran> {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use touchstone_core::Result;
-use touchstone_core::language::ContainedFolder;
 use touchstone_core::language::forking::runtime_folder;
+use touchstone_core::language::{ContainedFolder, Site};
 use walkdir::WalkDir;
 
 const MODULES: [(&str, &str); 5] = [
@@ -17,6 +17,20 @@ const MODULES: [(&str, &str); 5] = [
 
 pub fn folder(root: &ContainedFolder) -> Result<PathBuf> {
     runtime_folder(root, &MODULES)
+}
+
+/// Whether the last traceback in a run's output ends in this code, or in something that it called other than pytest.
+pub fn has_failed(output: &str) -> bool {
+    // The dump after a crash of the interpreter has no comma before `in`, and lists the frames the other way round.
+    let mut frames = output.lines().rev().filter(|line| line.contains("  File \"") && line.contains(", in "));
+    let is_ours = |frame: &str| frame.contains("/.git/runtime/touchstone_");
+    frames
+        .find(|frame| is_ours(frame) || frame.contains("/_pytest/") || frame.contains("/pluggy/"))
+        .is_some_and(is_ours)
+}
+
+pub fn bytecode_cache(site: &Site<'_>) -> Result<ContainedFolder> {
+    site.processes.shared_cache("bytecode")
 }
 
 /// Python trusts bytecode whose source has the same size and second, which a quick edit can keep.

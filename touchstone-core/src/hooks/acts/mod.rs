@@ -35,6 +35,8 @@ pub enum Act {
         why: String,
     },
     HiddenGate(String),
+    /// Mutants are to run without confinement.
+    Unconfined,
     Waive {
         checkout: Option<Checkout>,
         id: String,
@@ -99,6 +101,7 @@ impl Reader {
         }
         match &**command {
             "commit" => self.commit(folder.as_deref(), false, state)?,
+            "check" | "mutate" if options.has("unconfined") => self.add(Act::Unconfined),
             "waive" if !options.has("propose") => {
                 let id = options.operands.first().cloned().unwrap_or_default();
                 self.add(Act::Waive { checkout: folder.as_deref().and_then(Checkout::around), id });

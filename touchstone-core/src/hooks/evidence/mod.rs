@@ -71,6 +71,7 @@ impl<'a> Judge<'a> {
                 (is_base_guarded || self.is_opted_in_here(checkout)?).then(|| pull_request::undecided(why))
             }
             Act::HiddenGate(command) => Some(pipe::refusal(command)),
+            Act::Unconfined => Some(person::about_unconfined()),
             Act::Waive { checkout, id } if self.is_opted_in_here(checkout)? => {
                 let finding = checkout.as_ref().and_then(|checkout| Records::of(&checkout.git()).findings(id).next());
                 person::about_waiver(finding.as_ref())

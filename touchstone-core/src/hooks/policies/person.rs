@@ -18,3 +18,7 @@ pub fn about_edit(file: &str, is_record: bool) -> Option<Decision> {
     (is_record || is_policy_file(file))
         .then(|| Decision::Ask(format!("{file} decides what the gates accept, so changing it is a person's decision.")))
 }
+
+pub fn about_unconfined() -> Decision {
+    Decision::Ask("With --unconfined a mutant can delete any of the user's files, so it is a person's decision.".into())
+}

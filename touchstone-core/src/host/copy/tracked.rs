@@ -4,7 +4,6 @@
 //! beside the copy.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -91,7 +90,6 @@ impl TrackedFiles<'_> {
         let mut redirected = BTreeMap::new();
         for (path, target) in tree.link_targets()? {
             let path = path_on_disk(path);
-            let target = PathBuf::from(OsStr::from_bytes(&target));
             let plan = self.links.plan(&place.join(&path), &git.root.join(&path).with_file_name(""), &target);
             if plan != LinkPlan::Link(target) {
                 redirected.insert(path, plan);

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
+use super::Forks;
 use crate::language::{End, Outcome, TestResult, TestStatus};
 use crate::process::{Finished, Limit};
 use serde::Deserialize;
@@ -35,7 +36,7 @@ impl Results {
     }
 }
 
-pub fn read(results: &Path, process: &Finished) -> Results {
+pub fn read(project: &dyn Forks, results: &Path, process: &Finished) -> Results {
     let text = std::fs::read_to_string(results).unwrap_or_default();
     let _ = std::fs::remove_file(results);
     let mut outcome = Outcome { elapsed: process.elapsed, ..Outcome::without_tests(End::Finished) };
@@ -73,6 +74,10 @@ pub fn read(results: &Path, process: &Finished) -> Results {
             }
             _ => {}
         }
+    }
+    let ended_abruptly = !succeeded && exceeded.is_none() && (is_running || outcome.failed().next().is_none());
+    if ended_abruptly && project.is_own_fault(&process.text()) {
+        return Results::of(Outcome::without_tests(End::OwnFault(process.text())));
     }
     if let Some(test) = outcome.tests.last_mut().filter(|_| is_running && exceeded.is_none()) {
         fail(test, "the test took its process down with it");

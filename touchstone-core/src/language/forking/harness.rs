@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::warm::Warm;
 use super::{Forks, Job, Placed, Probed, Results};
 use crate::Result;
+use crate::host::confinement::{Cell, RulesId};
 use crate::language::probe::{Overwrite, ProbeLog};
 use crate::language::{End, Harness, Outcome, Placement, Reach, Switch, Trace, Trial, locked};
 use crate::process::Limits;
@@ -34,8 +35,16 @@ pub struct Forking<'p> {
     traced: Mutex<HashMap<String, Traced>>,
     /// By suite: whether these tests pass when only their own files are loaded.
     stand_alone: Mutex<HashMap<(String, Vec<String>), bool>>,
-    /// By suite and worker, while they are idle.
-    servers: Mutex<HashMap<(String, usize), Warm<'p>>>,
+    /// Those that are idle.
+    servers: Mutex<HashMap<ServerKey, Warm<'p>>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ServerKey {
+    suite: String,
+    worker: usize,
+    /// A fork has its server's confinement, or its lack of one.
+    confinement: Option<RulesId>,
 }
 
 impl<'p> Forking<'p> {
@@ -66,7 +75,8 @@ impl<'p> Forking<'p> {
         trial: &Trial<'_>,
         work: impl FnOnce(&mut Warm<'p>) -> Result<Option<T>>,
     ) -> Result<Result<Option<T>, Results>> {
-        let key = (trial.suite.to_owned(), trial.worker.number);
+        let confinement = trial.worker.cell.as_ref().and_then(Cell::rules_id);
+        let key = ServerKey { suite: trial.suite.to_owned(), worker: trial.worker.number, confinement };
         let idle = locked(&self.servers).remove(&key).filter(Warm::is_intact);
         let mut warm = match idle.map_or_else(|| Warm::start(self.project, trial), |warm| Ok(Ok(warm)))? {
             Ok(warm) => warm,

@@ -38,6 +38,9 @@ pub trait Forks: Sync {
         false
     }
 
+    /// Whether a run that printed this was ended by a failure of Touchstone's own code.
+    fn is_own_fault(&self, output: &str) -> bool;
+
     /// Turns what an unmutated run shows to be wrong with the set-up into an error.
     fn vetted(&self, root: &Path, suite: &str, results: Results) -> Result<Outcome>;
 }
@@ -102,7 +105,8 @@ pub fn run_once(
     let job = Job::new(site, run.skip.get(suite).unwrap_or(&nothing), run.trial_limit.is_some());
     let unmutated = Limits { time: site.settings.test_timeout(), ..Limits::NONE };
     let limits = run.trial_limit.map_or(unmutated, |limit| site.processes.trial_limits(limit));
-    let results = events::read(&job.results, &site.processes.run_tests(&mut command(&job)?, run.worker, limits)?);
+    let results =
+        events::read(project, &job.results, &site.processes.run_tests(&mut command(&job)?, run.worker, limits)?);
     if job.fail_fast { Ok(results.outcome) } else { project.vetted(run.root, suite, results) }
 }
 

@@ -24,6 +24,7 @@ struct Greeting {
 }
 
 pub struct Warm<'p> {
+    project: &'p dyn Forks,
     server: Server<'p>,
     /// From the barest to the most loaded.
     stages: Vec<(Fork, Greeting)>,
@@ -40,23 +41,28 @@ impl<'p> Warm<'p> {
     pub fn start(project: &'p dyn Forks, trial: &Trial<'_>) -> Result<Result<Self, Results>> {
         let (site, started) = (project.site(), Instant::now());
         let before: BTreeSet<_> = stamps(trial.root).collect();
-        let mut server = Server::start(site.processes, &mut project.server(trial)?, trial.worker)?;
+        let without_server = |end| Ok(Err(Results::of(Outcome::without_tests(end))));
+        let mut server = match Server::start(site.processes, &mut project.server(trial)?, trial.worker) {
+            // A sandbox may forbid the socket, which the slow way does not need.
+            Err(Error::Setup { message, .. }) => return without_server(End::Broken(message)),
+            started => started?,
+        };
         let mut stages: Vec<(Fork, Greeting)> = Vec::new();
         while !stages.last().is_some_and(|(_, greeting)| greeting.is_last) {
             let fork = match server.next_state(site.settings.test_timeout())? {
                 Ok(fork) => fork,
-                Err(ended) => return Ok(Err(events::read(Path::new(""), &ended))),
+                Err(ended) => return Ok(Err(events::read(project, Path::new(""), &ended))),
             };
-            let garbled =
-                |cause| Error::unmeasured(format!("the test process did not answer: {cause}"), "Run this again.");
-            let greeting = serde_json::from_str(&fork.greeting).map_err(garbled)?;
-            stages.push((fork, greeting));
+            match serde_json::from_str(&fork.greeting) {
+                Ok(greeting) => stages.push((fork, greeting)),
+                Err(cause) => return without_server(End::OwnFault(format!("the fork server's greeting: {cause}"))),
+            }
         }
         let written = stamps(trial.root)
             .filter(|stamp| !before.contains(stamp))
             .filter_map(|stamp| backdated(trial.root, stamp))
             .collect();
-        Ok(Ok(Self { server, stages, loading: started.elapsed(), collected_anew: false, written }))
+        Ok(Ok(Self { project, server, stages, loading: started.elapsed(), collected_anew: false, written }))
     }
 
     /// False once the copy has been restored from under it.
@@ -82,7 +88,7 @@ impl<'p> Warm<'p> {
                 return Ok(None);
             };
             self.collected_anew = !greeting.is_last;
-            let results = events::read(&job.results, &process);
+            let results = events::read(self.project, &job.results, &process);
             if !results.was_unswappable {
                 return Ok(Some(results));
             }

@@ -3,19 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use super::baseline::{self, Baselines};
+use super::baseline::Baselines;
 use super::copies::Copies;
+use super::hindrance::Obstacle;
 use super::judge::{Judge, Verdict};
 use super::memory::Memory;
 use super::plan::Planned;
 use super::schedule::{Job, Schedule};
 use super::slow::SlowWay;
+use super::unmutated::UnmutatedRuns;
 use super::workers::Workers;
 use crate::language::ContainedFolder;
 use crate::language::{Harness, Placement, Worker};
 use crate::measure::checked_out::mutants_on_disk;
-use crate::measure::testbed::{Testbed, require_a_test};
-use crate::{MutantStatus, Result};
+use crate::measure::testbed::{OWN_FAULT_REMEDY, Testbed, require_a_test};
+use crate::measure::triage::path_of;
+use crate::process::abridged;
+use crate::{Finding, FindingKind, MutantStatus, Result};
 
 pub struct Engine<'a, 'lab> {
     bed: &'a Testbed<'a, 'lab>,
@@ -24,9 +28,17 @@ pub struct Engine<'a, 'lab> {
     memory: &'a Memory<'a>,
     parallel: usize,
     copies: Copies<'a, 'lab>,
+    measured: Measured,
+}
+
+#[derive(Default)]
+pub struct Measured {
+    /// By mutant. There are none when the change broke a test.
     pub verdicts: BTreeMap<usize, Verdict>,
     /// With another environment, such a test might run and kill a survivor.
     pub any_test_skipped: bool,
+    /// What the report should say about how the mutants were run.
+    pub notes: Vec<Finding>,
 }
 
 impl<'a, 'lab> Engine<'a, 'lab> {
@@ -38,19 +50,23 @@ impl<'a, 'lab> Engine<'a, 'lab> {
     ) -> Self {
         let parallel = workers.count();
         let copies = Copies::new(bed, parallel);
-        Self { bed, planned, workers, memory, parallel, copies, verdicts: BTreeMap::new(), any_test_skipped: false }
+        Self { bed, planned, workers, memory, parallel, copies, measured: Measured::default() }
     }
 
-    /// Stops without verdicts when the change broke a test.
-    pub fn run(&mut self, slow_only: bool) -> Result<()> {
+    pub fn run(mut self, slow_only: bool) -> Result<Measured> {
+        self.judge_all(slow_only)?;
+        Ok(self.measured)
+    }
+
+    fn judge_all(&mut self, slow_only: bool) -> Result<()> {
         let project = self.bed.project;
         let mut jobs = Vec::new();
         for (mutant, Planned { row, .. }) in self.planned.iter().enumerate() {
             match project.left_out_of_build(&row.path) {
                 None => jobs.push(Job { mutant, row, suites: project.suites_for(&row.path) }),
-                detail => {
-                    drop(self.verdicts.insert(mutant, Verdict { detail, ..Verdict::of(MutantStatus::Uncovered) }))
-                }
+                detail => drop(
+                    self.measured.verdicts.insert(mutant, Verdict { detail, ..Verdict::of(MutantStatus::Uncovered) }),
+                ),
             }
         }
         let mut unchecked = project.suites();
@@ -66,11 +82,22 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         }
         let slow_way = SlowWay { project, mutants: &mutants };
         let Some(baselines) = self.trace(&slow_way, &jobs, &unchecked)? else { return Ok(()) };
-        for (mutant, verdict) in self.schedule(&slow_way, baselines, &jobs, None)? {
+        let partial = baselines.partial_suites();
+        let mut verdicts = self.schedule(&slow_way, baselines, &jobs, None)?;
+        for Job { mutant, suites, .. } in &jobs {
+            let Some(mut verdict) = verdicts.remove(mutant) else { continue };
+            // The slow way differs from the project's own run only in being confined.
+            if verdict.is_alive()
+                && self.workers.confinement.mechanism.restricts()
+                && let Some(suite) = suites.iter().find(|suite| partial.contains(*suite))
+            {
+                verdict = Verdict::hindered_by(Obstacle::unexplained(suite));
+            }
             // A mutant that is only being confirmed keeps what the harness knew of the tests that ran it.
-            let was_run = self.verdicts.get(&mutant).is_some_and(|first| first.status == MutantStatus::Survived);
+            let was_run =
+                self.measured.verdicts.get(mutant).is_some_and(|first| first.status == MutantStatus::Survived);
             if !(was_run && verdict.status == MutantStatus::Survived) {
-                self.verdicts.insert(mutant, verdict);
+                self.measured.verdicts.insert(*mutant, verdict);
             }
         }
         Ok(())
@@ -85,21 +112,23 @@ impl<'a, 'lab> Engine<'a, 'lab> {
         let (mut fast, mut slow) = (Vec::new(), Vec::new());
         for job in jobs {
             match harness.placement(job.mutant) {
-                Placement::Unviable => drop(self.verdicts.insert(job.mutant, Verdict::of(MutantStatus::Unviable))),
+                Placement::Unviable => {
+                    drop(self.measured.verdicts.insert(job.mutant, Verdict::of(MutantStatus::Unviable)))
+                }
                 Placement::Ready if !unloaded.contains(&job.row.path) => fast.push(job),
                 _ => slow.push(job),
             }
         }
-        let partial: BTreeSet<_> =
-            baselines.suites.iter().filter(|(_, b)| b.is_partial).map(|(s, _)| s.clone()).collect();
+        let partial = baselines.partial_suites();
         let verdicts = self.schedule(harness, baselines, &fast, intact_at)?;
         for mut job in fast {
-            let is_alive = matches!(verdicts[&job.mutant].status, MutantStatus::Survived | MutantStatus::Uncovered);
-            let escapes = is_alive && harness.escapes(job.mutant);
-            job.suites.retain(|suite| escapes || (is_alive && partial.contains(suite)));
+            let verdict = &verdicts[&job.mutant];
+            let harness_failed = verdict.status == MutantStatus::Error && verdict.obstacle.is_none();
+            let escapes = verdict.is_alive() && harness.escapes(job.mutant);
+            job.suites.retain(|suite| harness_failed || escapes || (verdict.is_alive() && partial.contains(suite)));
             slow.extend((!job.suites.is_empty()).then_some(job));
         }
-        self.verdicts.extend(verdicts);
+        self.measured.verdicts.extend(verdicts);
         Ok(slow)
     }
 
@@ -110,11 +139,22 @@ impl<'a, 'lab> Engine<'a, 'lab> {
     fn trace(&mut self, harness: &dyn Harness, jobs: &[Job<'_>], also: &[String]) -> Result<Option<Baselines>> {
         let suites: BTreeSet<&String> = jobs.iter().flat_map(|job| &job.suites).chain(also).collect();
         let suites: Vec<String> = suites.into_iter().cloned().collect();
-        let baselines =
-            baseline::trace(self.bed, harness, &suites, self.workers, &|worker| self.root(harness, worker))?;
+        let roots = |worker: &Worker| self.root(harness, worker);
+        let baselines = UnmutatedRuns::new(self.bed, harness, self.workers, &roots).run(&suites)?;
         if let Some(baselines) = &baselines {
             require_a_test(baselines.outcomes.iter())?;
-            self.any_test_skipped |= baselines.any_test_skipped();
+            self.measured.any_test_skipped |= baselines.any_test_skipped();
+            for (suite, baseline) in &baselines.suites {
+                let note = baseline.hindrance.note(path_of(suite));
+                // The slow way may meet what the fast path has met already.
+                self.measured.notes.retain(|earlier| note.as_ref().is_none_or(|note| note.id != earlier.id));
+                self.measured.notes.extend(note);
+            }
+            if let Some(output) = &baselines.own_fault {
+                let message = "Touchstone's own code failed inside the tests, so the mutants were run the slow way";
+                let note = Finding::new(FindingKind::OwnFault, "", "", message).saying(message, OWN_FAULT_REMEDY);
+                self.measured.notes.push(note.showing(abridged(output)));
+            }
         }
         Ok(baselines)
     }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, time_limit};
 use super::bystanders::Bystanders;
+use super::hindrance::Obstacle;
 use super::order::selections;
+use super::refused;
 use super::trials::{Roots, Selection, Stop, Trials};
 use crate::MutantStatus;
 use crate::language::locked;
@@ -29,6 +31,8 @@ pub struct Verdict {
     pub killer: Option<Killer>,
     /// The tests that ran a survivor, or the runner's error.
     pub detail: Option<String>,
+    /// For an error that is confinement's doing.
+    pub obstacle: Option<Obstacle>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -40,7 +44,15 @@ pub struct Killer {
 
 impl Verdict {
     pub fn of(status: MutantStatus) -> Self {
-        Self { status, killer: None, detail: None }
+        Self { status, killer: None, detail: None, obstacle: None }
+    }
+
+    pub fn hindered_by(obstacle: Obstacle) -> Self {
+        Self { obstacle: Some(obstacle), ..Self::of(MutantStatus::Error) }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        matches!(self.status, MutantStatus::Survived | MutantStatus::Uncovered)
     }
 }
 
@@ -97,7 +109,8 @@ impl<'a> Judge<'a> {
         let mut reached: Vec<_> = suites.iter().filter_map(reach_in).collect();
         reached.sort_by_key(|(suite, ..)| likely.first().is_none_or(|killer| killer.suite != **suite));
         let mut unconfirmed = Vec::new();
-        for (suite, baseline, reach) in &reached {
+        let mut hindered = None;
+        'suites: for (suite, baseline, reach) in &reached {
             let likely: Vec<_> = likely.iter().filter(|k| k.suite == **suite).filter_map(|k| k.test.clone()).collect();
             let selections = selections(baseline, reach, &likely);
             // Confirming a survivor is likely to ask what these same tests leave behind.
@@ -106,6 +119,11 @@ impl<'a> Judge<'a> {
             let suspect = self.rehearsed_killer(mutant, suite, reach, &likely, worker)?;
             for tests in suspect.iter().chain(&selections).map(|tests| Some(tests.as_slice())).chain(whole) {
                 match self.attempt(mutant, suite, tests, with_state, worker)? {
+                    // Another suite may yet kill it.
+                    Attempt::Settled(verdict) if verdict.obstacle.is_some() => {
+                        hindered = Some(verdict);
+                        continue 'suites;
+                    }
                     Attempt::Settled(verdict) => return Ok(verdict),
                     Attempt::Passed(state) => left = state,
                     Attempt::Void => {}
@@ -118,6 +136,13 @@ impl<'a> Judge<'a> {
             if let Some(verdict) = self.confirm(mutant, suite, reach, seen, worker)? {
                 return Ok(verdict);
             }
+        }
+        let mut hindrances = suites.iter().filter_map(|suite| Some(&self.trials.baselines.get(suite)?.hindrance));
+        if let Some(hindrance) = hindrances.find(|hindrance| hindrance.mutants.contains(&mutant)) {
+            return Ok(Verdict::hindered_by(hindrance.obstacle.clone()));
+        }
+        if let Some(verdict) = hindered {
+            return Ok(verdict);
         }
         let was_tested = reached.iter().any(|(_, baseline, _)| !baseline.tests.is_empty());
         let status = if was_tested { MutantStatus::Survived } else { MutantStatus::Uncovered };
@@ -140,7 +165,10 @@ impl<'a> Judge<'a> {
         }
         let in_tests = selections(baseline, &Reach { outside_tests: false, ..reach.clone() }, likely);
         for tests in in_tests.iter().filter(|tests| baseline.cost(Some(tests)) <= baseline.loading) {
-            let Some(mut outcome) = self.trials.rehearse(suite, mutant, tests, worker)? else { break };
+            let mut outcome = self.trials.rehearse(suite, mutant, tests, worker)?;
+            if outcome.tests.is_empty() && outcome.is_green() {
+                break;
+            }
             if !outcome.is_green() {
                 return Ok(outcome.tests.pop().map(|test| vec![test.name]));
             }
@@ -207,12 +235,15 @@ impl<'a> Judge<'a> {
                 outcome = run(limit)?;
             }
         }
+        if !outcome.refused.is_empty() {
+            return Ok(Attempt::Settled(refused::verdict(trials, mutant, suite, outcome, worker)?));
+        }
         let (chosen, tests) = (tests, as_far_as_they_ran(tests, &outcome));
         let settled = |status| Ok(Attempt::Settled(Verdict::of(status)));
         match &outcome.end {
             _ if outcome.is_green() => return Ok(Attempt::Passed(outcome.state)),
             End::Unbuildable(_) => return settled(MutantStatus::Unviable),
-            End::Broken(output) => {
+            End::Broken(output) | End::OwnFault(output) => {
                 return Ok(Attempt::Settled(Verdict {
                     detail: Some(abridged(output)),
                     ..Verdict::of(MutantStatus::Error)
@@ -362,7 +393,8 @@ mod tests {
             ..Baseline::default()
         };
         assert_eq!(selections(&baseline, &baseline.reach[&0], &[]), [["needy"]]);
-        let (baselines, worker) = ([(String::new(), baseline)].into(), Worker { number: 0, temp: PathBuf::new() });
+        let (baselines, worker) =
+            ([(String::new(), baseline)].into(), Worker { number: 0, temp: PathBuf::new(), cell: None });
         assert!(
             !Judge::new(&Blind, &baselines, &|_| ContainedFolder::open(&std::env::temp_dir()))
                 .notices_crash(0, "", &worker)

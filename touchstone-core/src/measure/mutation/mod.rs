@@ -4,23 +4,28 @@ mod baseline;
 mod bystanders;
 mod copies;
 mod engine;
+mod hindrance;
 mod judge;
 mod memory;
 mod order;
 mod plan;
+mod refused;
 mod schedule;
 mod slow;
 mod trials;
+mod unmutated;
 mod workers;
 
-use self::engine::Engine;
+use self::engine::{Engine, Measured};
 use self::memory::Memory;
 use self::plan::{Planned, plan};
 use self::workers::Workers;
 use super::subject::Subject;
-use super::testbed::Lab;
-use crate::gates::mutation::{finding, summary};
+use super::testbed::{Lab, Testbed};
+use crate::gates::mutation::{confined, finding, summary};
+use crate::host::confinement::{Confinement, Mechanism, Places};
 use crate::host::records::Records;
+use crate::policy::config::ConfinementSetting;
 use crate::{CheckRequest, Error, Finding, Gate, GateReport, Result, Verdict};
 
 const NOTHING: &str = "the changed lines hold nothing to mutate";
@@ -69,6 +74,19 @@ pub fn list(subject: &Subject<'_>, request: &CheckRequest) -> Result<GateReport>
     Ok(GateReport { mutants, ..GateReport::new(Gate::Mutation, Verdict::NotApplicable, reason) })
 }
 
+fn confined_workers(bed: &Testbed<'_, '_>, request: &CheckRequest) -> Result<Workers> {
+    let processes = bed.lab.processes;
+    let scope = bed.lab.subject.scope;
+    let config = &scope.policy.config;
+    let setting = if request.unconfined { ConfinementSetting::Off } else { config.confinement };
+    let mechanism = Mechanism::choose(setting, processes.scratch())?;
+    let mut own = bed.project.caches()?;
+    own.push(processes.scratch().to_owned());
+    let places = Places::new(&scope.git, &scope.git.cache()?.copies, &own, &config.writable);
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    Workers::new(processes, request.jobs.unwrap_or_else(cores), Confinement::new(mechanism, places))
+}
+
 /// `key` stands for all the inputs. Also says whether a test was skipped.
 pub fn measure(lab: &Lab<'_>, request: &CheckRequest, records: &Records, key: &str) -> Result<(GateReport, bool)> {
     if let Some(report) = unparsed(lab.subject)? {
@@ -77,32 +95,34 @@ pub fn measure(lab: &Lab<'_>, request: &CheckRequest, records: &Records, key: &s
     let mut report = GateReport::new(Gate::Mutation, Verdict::NotApplicable, NOTHING);
     let mut any_test_skipped = false;
     let memory = Memory::open(records, key, !request.fresh && request.ids.is_empty());
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = Workers::new(lab.processes, request.jobs.unwrap_or_else(cores))?;
     for (index, planned) in plans(lab.subject, request)?
         .into_iter()
         .enumerate()
         .filter(|(index, _)| lab.subject.shares[*index].is_measured())
     {
         let bed = lab.testbed(index)?;
-        let mut engine = Engine::new(&bed, &planned, &workers, &memory);
+        let mut measured = Measured::default();
         if planned.is_empty() && bed.triage().whole_run.is_none() {
             lab.subject.progress.stage("running the tests", None);
             bed.run_to_green(&[], true)?;
         } else if !planned.is_empty() && !bed.triage().change_broke_tests {
-            engine.run(request.slow)?;
+            measured = Engine::new(&bed, &planned, &confined_workers(&bed, request)?, &memory).run(request.slow)?;
         }
         report.findings.extend(bed.triage().findings.clone());
+        report.findings.append(&mut measured.notes);
         if bed.triage().change_broke_tests {
             report.reason = "the change breaks a test".to_owned();
             return Ok((report, false));
         }
-        any_test_skipped |= engine.any_test_skipped;
+        any_test_skipped |= measured.any_test_skipped;
         for (index, Planned { mutant, row, code }) in planned.iter().enumerate() {
-            let (mut row, verdict) = (row.clone(), &engine.verdicts[&index]);
+            let (mut row, verdict) = (row.clone(), &measured.verdicts[&index]);
             row.status = verdict.status;
             row.killed_by = verdict.killer.clone().map(|k| k.test.unwrap_or(format!("the set-up of {}", k.suite)));
-            let found = finding(&row, mutant, verdict.detail.as_deref());
+            let found = match &verdict.obstacle {
+                Some(obstacle) => Some(confined(&row, mutant, &obstacle.problem, &obstacle.remedy)),
+                None => finding(&row, mutant, verdict.detail.as_deref()),
+            };
             report.findings.extend(found.map(|found| Finding { code: Some(code.clone()), ..found }));
             report.mutants.push(row);
         }

@@ -1,13 +1,12 @@
 //! Single runs in a harness, and the unmutated controls that they are compared with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use super::baseline::Baseline;
-use crate::language::ContainedFolder;
-use crate::language::locked;
-use crate::language::{Harness, Outcome, Switch, Trace, Trial, Worker};
+use crate::host::confinement::{Cell, Refusal, RunKind};
+use crate::language::{ContainedFolder, End, Harness, Outcome, Switch, Trace, Trial, Worker, locked};
 use crate::{Error, Result};
 
 /// `None` for the whole suite.
@@ -37,6 +36,21 @@ impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
+}
+
+/// Makes one run within its worker's confinement, and adds what was refused to its outcome.
+pub fn confined<T>(
+    trial: &Trial<'_>,
+    kind: RunKind,
+    run: impl FnOnce(&Trial<'_>) -> Result<T>,
+    outcome_of: impl FnOnce(&mut T) -> &mut Outcome,
+) -> Result<T> {
+    let Some(cell) = &trial.worker.cell else { return run(trial) };
+    cell.begin_run(trial.root, kind);
+    let mut result = run(trial)?;
+    let outcome = outcome_of(&mut result);
+    outcome.refused = cell.end_run(outcome.failure_texts());
+    Ok(result)
 }
 
 type BySelection<T> = Mutex<BTreeMap<(String, Vec<String>), T>>;
@@ -81,15 +95,49 @@ impl<'a> Trials<'a> {
         worker: &Worker,
     ) -> Result<Outcome> {
         let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
-        self.with_trial(suite, tests, worker, |trial| {
-            self.harness.run(&Trial { switch, time_limit, with_state, ..trial })
-        })
+        self.with_trial(suite, tests, worker, |trial| self.run_trial(Trial { switch, time_limit, with_state, ..trial }))
     }
 
-    pub fn rehearse(&self, suite: &str, mutant: usize, tests: &[String], worker: &Worker) -> Result<Option<Outcome>> {
+    /// The whole suite, less these tests.
+    pub fn run_without(
+        &self,
+        suite: &str,
+        switch: Switch,
+        skip: &BTreeSet<String>,
+        worker: &Worker,
+    ) -> Result<Outcome> {
         let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.with_trial(suite, None, worker, |trial| self.run_trial(Trial { switch, skip, ..trial }))
+    }
+
+    /// If the outcome has refusals, confinement may have decided it.
+    fn run_trial(&self, trial: Trial<'_>) -> Result<Outcome> {
+        let run = |trial: Trial<'_>, kind| confined(&trial, kind, |trial| self.harness.run(trial), |outcome| outcome);
+        if trial.switch == Switch::Off {
+            return run(trial, RunKind::Unmutated);
+        }
+        let outcome = run(trial, RunKind::Mutant)?;
+        let can_pretend = trial.worker.cell.as_ref().is_some_and(Cell::can_pretend);
+        if outcome.refused.is_empty() || !can_pretend || matches!(trial.switch, Switch::Crash(_)) {
+            return Ok(outcome);
+        }
+        if outcome.refused.iter().any(|refusal| matches!(refusal, Refusal::Connect(_))) {
+            // A host's name may lead to another address by now, which the unmutated tests would then use too.
+            (self.roots)(trial.worker)?;
+            run(Trial { switch: Switch::Off, ..trial }, RunKind::Unmutated)?;
+        }
+        (self.roots)(trial.worker)?;
+        // Pretending stops a process at each file that it reads, so it takes longer.
+        run(Trial { time_limit: 2 * trial.time_limit, ..trial }, RunKind::Pretending)
+    }
+
+    /// An outcome without tests where the harness cannot rehearse.
+    pub fn rehearse(&self, suite: &str, mutant: usize, tests: &[String], worker: &Worker) -> Result<Outcome> {
+        let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        let rehearse =
+            |trial: &Trial<'_>| Ok(self.harness.rehearse(trial)?.unwrap_or(Outcome::without_tests(End::Silent)));
         self.with_trial(suite, Some(tests), worker, |trial| {
-            self.harness.rehearse(&Trial { switch: Switch::Mutant(mutant), ..trial })
+            confined(&Trial { switch: Switch::Mutant(mutant), ..trial }, RunKind::Mutant, rehearse, |outcome| outcome)
         })
     }
 
@@ -97,7 +145,8 @@ impl<'a> Trials<'a> {
     pub fn trace(&self, suite: &str, tests: Selection<'_>, worker: &Worker) -> Result<Trace> {
         let _shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
         self.with_trial(suite, tests, worker, |trial| {
-            self.harness.trace(&Trial { backwards: tests.is_none(), ..trial })
+            let trial = Trial { backwards: tests.is_none(), ..trial };
+            confined(&trial, RunKind::Unmutated, |trial| self.harness.trace(trial), |trace| &mut trace.outcome)
         })
     }
 
@@ -118,7 +167,7 @@ impl<'a> Trials<'a> {
         let outcome = self.run(suite, Switch::Off, tests, self.baselines[suite].time_limit(tests), false, worker)?;
         if !outcome.is_green() {
             let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
-            if self.with_trial(suite, tests, worker, |trial| self.harness.run(&trial))?.is_green() {
+            if self.with_trial(suite, tests, worker, |trial| self.run_trial(trial))?.is_green() {
                 return Err(Stop::unsteady(suite, tests, outcome));
             }
         }

@@ -1,24 +1,33 @@
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crate::Result;
+use crate::host::confinement::{Cell, Confinement};
 use crate::language::{Worker, locked};
 use crate::process::Processes;
 
 /// Threads that spend their time waiting for test processes, each with a number and a temporary folder.
-pub struct Workers(Vec<Worker>);
+pub struct Workers {
+    all: Vec<Worker>,
+    pub confinement: Arc<Confinement>,
+}
 
 impl Workers {
-    pub fn new(processes: &Processes, count: usize) -> Result<Self> {
-        (0..count).map(|number| processes.worker(number)).collect::<Result<_>>().map(Self)
+    pub fn new(processes: &Processes, count: usize, confinement: Arc<Confinement>) -> Result<Self> {
+        let mut all = Vec::new();
+        for number in 0..count {
+            let cell = if confinement.mechanism.restricts() { Some(Cell::new(&confinement)) } else { None };
+            all.push(Worker { cell, ..processes.worker(number)? });
+        }
+        Ok(Self { all, confinement })
     }
 
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
     pub fn first(&self) -> &Worker {
-        &self.0[0]
+        &self.all[0]
     }
 
     /// Shares the items among the first `jobs` workers, and stops at the first error. Each worker has a stretch of its own,
@@ -37,7 +46,8 @@ impl Workers {
             results.inspect_err(|_| locked(&stretches).fill(0..0))
         };
         let served: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> = self.0.iter().take(jobs.min(items.len())).map(|w| scope.spawn(|| serve(w))).collect();
+            let threads: Vec<_> =
+                self.all.iter().take(jobs.min(items.len())).map(|w| scope.spawn(|| serve(w))).collect();
             threads.into_iter().map(|thread| thread.join().unwrap_or_else(|p| std::panic::resume_unwind(p))).collect()
         });
         let mut results: Vec<_> = served.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
