@@ -19,37 +19,41 @@ export type Gate =
   | "mutation";
 export type ItemKind = "no_code" | "changes" | "preserves";
 export type FindingKind =
-  | "dead"
-  | "test_only"
-  | "possibly_dead"
-  | "needs_tests"
-  | "hard"
-  | "soft"
-  | "legacy"
-  | "cognitive"
-  | "survived"
-  | "uncovered"
-  | "test_failed"
-  | "test_left_out"
-  | "looser_policy"
-  | "size"
-  | "fanout"
-  | "complex"
-  | "type_error"
-  | "suppression"
-  | "unclean"
-  | "check_failed"
-  | "real_world"
-  | "behavior"
-  | "test_removed"
-  | "skip_added"
-  | "early_exit"
-  | "assertion_removed"
-  | "assertion_weakened"
-  | "expectation_changed"
-  | "runner_narrowed"
-  | "marked_generated"
-  | "unmeasured";
+  | (
+      | "dead"
+      | "test_only"
+      | "possibly_dead"
+      | "needs_tests"
+      | "hard"
+      | "soft"
+      | "legacy"
+      | "cognitive"
+      | "survived"
+      | "uncovered"
+      | "test_failed"
+      | "test_left_out"
+      | "looser_policy"
+      | "size"
+      | "fanout"
+      | "complex"
+      | "type_error"
+      | "suppression"
+      | "unclean"
+      | "check_failed"
+      | "real_world"
+      | "behavior"
+      | "test_removed"
+      | "skip_added"
+      | "early_exit"
+      | "assertion_removed"
+      | "assertion_weakened"
+      | "expectation_changed"
+      | "runner_narrowed"
+      | "marked_generated"
+      | "unmeasured"
+    )
+  | "confined"
+  | "own_fault";
 export type CrapStatus = "ok" | "soft" | "legacy" | "needs_tests" | "hard";
 export type Grade = "A" | "B";
 /**
@@ -146,6 +150,10 @@ export interface CheckRequest {
    * The index against HEAD.
    */
   staged?: boolean;
+  /**
+   * Let mutants write wherever the user can. This is a person's decision.
+   */
+  unconfined?: boolean;
 }
 export interface Plan {
   /**

@@ -3,11 +3,12 @@
 import sys
 import traceback
 
-from . import battery, commands, front_ends, loops, reading, speed
+from . import battery, commands, confinement, front_ends, loops, reading, speed
 
 failed = False
 print("| Job | Size | Touchstone | Baseline | Ratio | Target | Memory |\n|---|---|---|---|---|---|---|")
-for title, job in (job for module in (front_ends, commands, reading, battery, loops, speed) for job in module.jobs()):
+modules = (front_ends, commands, reading, battery, loops, speed, confinement)
+for title, job in (job for module in modules for job in module.jobs()):
     if not sys.argv[1:] or any(set(words.split(",")) <= set(title.split()) for words in sys.argv[1:]):
         try:
             print(f"| {title} | {job()} |", flush=True)

@@ -60,10 +60,14 @@ def with_a_statement(source: str, file: str, function: str) -> str:
     return with_body(source, file, function, lambda body: f"{unseen(file)}\n{body}")
 
 
+def mutate_arguments(file: str, functions: list[str]) -> list[str]:
+    scope = ["--base=main"] if functions else ["--all"] if file.endswith(".go") else ["--all", file]
+    return ["mutate", *scope, "--fresh", f"--jobs={WORKERS}"]
+
+
 def mutation(project: Project, file: str, functions: list[str], target: float) -> str:
-    is_go, is_slow = file.endswith(".go"), project.path.name in SLOW_SUITES
-    scope = ["--base=main"] if functions else ["--all"] if is_go else ["--all", file]
-    arguments = ["mutate", *scope, "--fresh", f"--jobs={WORKERS}"]
+    is_slow = project.path.name in SLOW_SUITES
+    arguments = mutate_arguments(file, functions)
     # This warms the caches. A slow suite is spared a second run, so its figure includes filling them.
     project.touchstone(*arguments, *["--list"] * is_slow)
     with (project.path / file).open("a") as source:
@@ -108,7 +112,7 @@ def whole(name: str, file: str, target: float) -> str:
     return mutation(checkout(name), file, [], target)
 
 
-def three_functions(name: str, file: str, functions: list[str], target: float) -> str:
+def with_changed_functions(name: str, file: str, functions: list[str]) -> Project:
     """The base lacks the three bodies, so each of their lines is changed."""
     project = checkout(name)
     stubbed = source = (project.path / file).read_text()
@@ -119,7 +123,11 @@ def three_functions(name: str, file: str, functions: list[str], target: float) -
     project.run("git", "switch", "--quiet", "--create", "change")
     (project.path / file).write_text(source)
     project.commit()
-    return mutation(project, file, functions, target)
+    return project
+
+
+def three_functions(name: str, file: str, functions: list[str], target: float) -> str:
+    return mutation(with_changed_functions(name, file, functions), file, functions, target)
 
 
 def commit_gates(name: str, file: str, function: str, target: float) -> str:

@@ -69,6 +69,8 @@ class CheckRequest(TypedDict, total=False):
     """Build and test each mutant on its own."""
     staged: bool
     """The index against HEAD."""
+    unconfined: bool
+    """Let mutants write wherever the user can. This is a person's decision."""
 
 
 class VerifyRequest(TypedDict, total=False):
@@ -121,6 +123,8 @@ FindingKind: TypeAlias = Literal[
     "runner_narrowed",
     "marked_generated",
     "unmeasured",
+    "confined",
+    "own_fault",
 ]
 
 
