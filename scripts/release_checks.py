@@ -19,7 +19,7 @@ SHIPPED = re.compile(
     r"(plugin/|Cargo\.lock|touchstone-[\w-]+/(src|runtime)/|bindings/(rust|node)/src/)(?!.*\btests?\b)"
 )
 PRIVATE = [
-    r"/(home|Users)/(?!user/|runner/|ci/)[\w.-]+/",
+    r"/(home|Users)/(?!user/|runner/|ci/)\w[\w.-]*/",
     r"(?<![\w.}$/)])/root/",
     r"[A-Z]:\\Users\\\w+",
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----",

@@ -170,12 +170,12 @@ mod tests {
     #[test]
     fn a_setting_can_open_the_home_folder_but_not_a_whole_checkout() {
         let mut places = Places::default();
-        places.add(Path::new("/no/home/app"), Access::Protected);
-        places.add(Path::new("/no/home"), Access::Home);
-        for configured in ["/no/home", "/no/home/app", "/no/home/app/models"] {
+        places.add(Path::new("/no/user/app"), Access::Protected);
+        places.add(Path::new("/no/user"), Access::Home);
+        for configured in ["/no/user", "/no/user/app", "/no/user/app/models"] {
             places.add(Path::new(configured), Access::Configured);
         }
-        let allowed = ["/no/home/notes", "/no/home/app/a.txt", "/no/home/app/models/a"]
+        let allowed = ["/no/user/notes", "/no/user/app/a.txt", "/no/user/app/models/a"]
             .map(|path| places.allows_write(Path::new(path)));
         assert_eq!(allowed, [true, false, true]);
     }

@@ -1,11 +1,11 @@
 //! Where a link has to point, so that it means in the copy what it means in the checkout.
 //!
-//! | In the checkout                          | In the copy                     |
-//! |------------------------------------------|---------------------------------|
-//! | `want -> data/five.txt`                  | the same                        |
-//! | `public/storage -> /home/me/app/storage` | the copy's own `storage`        |
-//! | `shared -> ../shared`                    | `/home/me/shared`               |
-//! | a worktree's `data -> /home/me/app/data` | a copy of that folder's content |
+//! | In the checkout                            | In the copy                     |
+//! |--------------------------------------------|---------------------------------|
+//! | `want -> data/five.txt`                    | the same                        |
+//! | `public/storage -> /home/user/app/storage` | the copy's own `storage`        |
+//! | `shared -> ../shared`                      | `/home/user/shared`             |
+//! | a worktree's `data -> /home/user/app/data` | a copy of that folder's content |
 
 use std::path::{Component, Path, PathBuf};
 
