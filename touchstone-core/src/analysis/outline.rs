@@ -1,14 +1,14 @@
-//! What is kept of a file once its syntax tree is dropped.
+//! What is kept of a file once its syntax tree is dropped: its declarations, with their places, counts and words.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::complexity::{Counts, count};
-use crate::language::{Broken, Declaration, Language, Position, Role, Syntax, Token, line_of, position, walk};
+use crate::language::{Broken, Declaration, Language, Position, Role, Step, Syntax, Token, line_of, position, walk};
 
-pub struct Outline {
+pub(crate) struct Outline {
     pub path: String,
     pub source: Arc<[u8]>,
     pub parts: Vec<Part>,
@@ -17,13 +17,17 @@ pub struct Outline {
 
 /// How much of each part is worked out. Each level has all of the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
+pub(crate) enum Detail {
+    /// Its place and its complexity.
     Counts,
+    /// The hash of its code.
     Code,
+    /// Its words, which are needed to compare two versions of it.
     Words,
 }
 
-pub struct Part {
+/// One declaration of a file.
+pub(crate) struct Part {
     /// Unique in its file: a repeated symbol gains `#2`, `#3` and so on.
     pub symbol: String,
     pub role: Role,
@@ -43,8 +47,9 @@ pub struct Part {
     pub words: Vec<Word>,
 }
 
+/// A token of the source, or the start of a node.
 #[derive(Clone, Copy)]
-pub struct Word {
+pub(crate) struct Word {
     pub hash: u64,
     pub line: u32,
     /// How many blocks that opened on an earlier line it is in.
@@ -53,7 +58,7 @@ pub struct Word {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WordKind {
+pub(crate) enum WordKind {
     Text,
     /// A local variable, numbered in the order in which the variables first appear.
     Local(u16),
@@ -61,25 +66,28 @@ pub enum WordKind {
     Structure,
 }
 
-pub fn hash_of(value: impl Hash) -> u64 {
+/// For comparing within one run. It may differ between builds, so it is never stored.
+pub(crate) fn hash_of(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 impl Part {
-    pub fn base_symbol(&self) -> &str {
+    /// The symbol without the `#2` of a repeat.
+    pub(crate) fn base_symbol(&self) -> &str {
         self.symbol.split('#').next().unwrap_or_default()
     }
 }
 
 impl Outline {
-    pub fn new(language: &dyn Language, path: &str, source: Arc<[u8]>, detail: Detail) -> Self {
+    pub(crate) fn new(language: &dyn Language, path: &str, source: Arc<[u8]>, detail: Detail) -> Self {
         let file = language.parse(path, source);
-        let mut seen: HashMap<String, u32> = HashMap::new();
+        let mut times_seen: HashMap<String, u32> = HashMap::new();
         let mut parts = Vec::new();
         for declaration in language.complexity().declarations(&file) {
             let mut part = outline_part(language, &declaration, &file, detail);
-            let times = *seen.entry(part.symbol.clone()).and_modify(|times| *times += 1).or_insert(1);
-            if times > 1 && !part.symbol.is_empty() {
+            let times = times_seen.entry(part.symbol.clone()).or_default();
+            *times += 1;
+            if *times > 1 && !part.symbol.is_empty() {
                 part.symbol = format!("{}#{times}", part.symbol);
             }
             parts.push(part);
@@ -88,63 +96,119 @@ impl Outline {
     }
 
     /// The innermost part that holds a byte.
-    pub fn part_at(&self, offset: usize) -> Option<&Part> {
+    pub(crate) fn part_at(&self, offset: usize) -> Option<&Part> {
         let started = self.parts.partition_point(|part| part.range.start <= offset);
         self.parts[..started].iter().rfind(|part| part.range.contains(&offset))
     }
 }
 
 fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &Syntax, detail: Detail) -> Part {
-    let (rules, for_comparing) = (language.complexity(), detail == Detail::Words);
-    let locals = if for_comparing { rules.locals(declaration, file) } else { Default::default() };
-    let (mut numbers, mut wrappers) = (HashMap::new(), Vec::new());
-    let (mut words, mut spelling) = (Vec::new(), Vec::new());
-    walk(declaration.node, |step| {
-        if detail == Detail::Counts {
-            return false;
-        }
-        let token = rules.token(step);
-        while wrappers.last().is_some_and(|&end| end <= step.node.start_byte()) {
-            wrappers.pop();
-        }
-        wrappers.extend((token == Token::Wrapper).then(|| step.node.end_byte()));
-        if matches!(token, Token::Layout | Token::Wrapper) {
-            return token == Token::Wrapper;
-        }
-        let is_word = token != Token::Other || step.node.child_count() == 0;
-        let bytes = &file.source[step.node.byte_range()];
-        if is_word {
-            spelling.extend(bytes.iter().filter(|&&byte| byte != b'\r').chain(&[0]));
-        }
-        if for_comparing {
-            let (hash, kind) = match token {
-                _ if !is_word => (hash_of((step.kind, step.ancestors.len() - wrappers.len())), WordKind::Structure),
-                Token::Variable if locals.contains(file.text(step.node)) => {
-                    let next = numbers.len() as u16;
-                    (hash_of(bytes), WordKind::Local(*numbers.entry(bytes).or_insert(next)))
-                }
-                _ => (hash_of(bytes), WordKind::Text),
-            };
-            let line = line_of(step.node);
-            let earlier = step.ancestors.iter().filter(|outer| line_of(**outer) < line);
-            let depth = earlier.filter(|outer| rules.is_block(**outer)).count() as u16;
-            words.push(Word { hash, line, depth, kind });
-        }
-        !is_word
-    });
-
-    let is_function = declaration.role != Role::Other;
-    Part {
+    let mut reader = WordReader::new(language, declaration, file, detail);
+    if detail != Detail::Counts {
+        walk(declaration.node, |step| reader.visit(step));
+    }
+    let mut part = Part {
         symbol: declaration.symbol.clone(),
         role: declaration.role,
         range: declaration.node.byte_range(),
         start: position(declaration.node.start_position()),
         end: position(declaration.node.end_position()),
-        code: blake3::hash(&spelling).to_hex()[..16].to_owned(),
-        counts: if is_function { count(rules, declaration, file) } else { Counts::default() },
+        code: blake3::hash(&reader.spelling).to_hex()[..16].to_owned(),
+        counts: Counts::default(),
         line: line_of(declaration.name.unwrap_or(declaration.node)),
-        body_start: is_function.then(|| language.coverage().body_start(declaration.node, file)).flatten(),
+        body_start: None,
         name: declaration.name.map(|name| hash_of(&file.source[name.byte_range()])),
-        words,
+        words: reader.words,
+    };
+    if declaration.role != Role::Other {
+        part.counts = count(language.complexity(), declaration, file);
+        part.body_start = language.coverage().body_start(declaration.node, file);
+    }
+    part
+}
+
+/// Collects the words of one declaration as its nodes are visited.
+struct WordReader<'a> {
+    language: &'a dyn Language,
+    file: &'a Syntax,
+    detail: Detail,
+    locals: HashSet<&'a str>,
+    /// The number of each local variable that has appeared.
+    local_numbers: HashMap<&'a [u8], u16>,
+    /// Where each [`Token::Wrapper`] around the current node ends.
+    wrapper_ends: Vec<usize>,
+    /// The text of each token, followed by a zero byte.
+    spelling: Vec<u8>,
+    words: Vec<Word>,
+}
+
+impl<'a> WordReader<'a> {
+    fn new(language: &'a dyn Language, declaration: &Declaration<'a>, file: &'a Syntax, detail: Detail) -> Self {
+        let locals = match detail {
+            Detail::Words => language.complexity().locals(declaration, file),
+            Detail::Counts | Detail::Code => HashSet::new(),
+        };
+        Self {
+            language,
+            file,
+            detail,
+            locals,
+            local_numbers: HashMap::new(),
+            wrapper_ends: Vec::new(),
+            spelling: Vec::new(),
+            words: Vec::new(),
+        }
+    }
+
+    /// Returns whether the node's children are to be visited.
+    fn visit(&mut self, step: Step<'_, '_>) -> bool {
+        while self.wrapper_ends.last().is_some_and(|&end| end <= step.node.start_byte()) {
+            self.wrapper_ends.pop();
+        }
+        match self.language.complexity().token(step) {
+            Token::Layout => false,
+            Token::Wrapper => {
+                self.wrapper_ends.push(step.node.end_byte());
+                true
+            }
+            Token::Other if step.node.child_count() > 0 => {
+                self.add_structure(step);
+                true
+            }
+            token => {
+                self.add_text(step, token);
+                false
+            }
+        }
+    }
+
+    fn add_structure(&mut self, step: Step<'_, '_>) {
+        if self.detail == Detail::Words {
+            let depth_in_tree = step.ancestors.len() - self.wrapper_ends.len();
+            self.add_word(step, hash_of((step.kind, depth_in_tree)), WordKind::Structure);
+        }
+    }
+
+    fn add_text(&mut self, step: Step<'_, '_>, token: Token) {
+        let text = &self.file.source[step.node.byte_range()];
+        self.spelling.extend(text.iter().filter(|&&byte| byte != b'\r'));
+        self.spelling.push(0);
+        if self.detail != Detail::Words {
+            return;
+        }
+        let kind = if token == Token::Variable && self.locals.contains(self.file.text(step.node)) {
+            let next_number = self.local_numbers.len() as u16;
+            WordKind::Local(*self.local_numbers.entry(text).or_insert(next_number))
+        } else {
+            WordKind::Text
+        };
+        self.add_word(step, hash_of(text), kind);
+    }
+
+    fn add_word(&mut self, step: Step<'_, '_>, hash: u64, kind: WordKind) {
+        let rules = self.language.complexity();
+        let line = line_of(step.node);
+        let blocks = step.ancestors.iter().filter(|&&outer| line_of(outer) < line && rules.is_block(outer));
+        self.words.push(Word { hash, line, depth: blocks.count() as u16, kind });
     }
 }

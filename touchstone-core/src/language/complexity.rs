@@ -1,3 +1,5 @@
+//! What a language tells the core so that it can count complexity and compare two versions of a function.
+
 use std::collections::HashSet;
 
 use super::{Node, Step, Syntax};
@@ -7,9 +9,10 @@ pub trait Complexity: Sync {
     /// Every function that is scored, and every other top-level part, in source order. They may nest.
     fn declarations<'t>(&self, file: &'t Syntax) -> Vec<Declaration<'t>>;
 
+    /// What the node adds to the complexity of `function`, if anything.
     fn decision(&self, step: Step<'_, '_>, function: &Declaration<'_>, file: &Syntax) -> Option<Decision>;
 
-    /// Whether what lies in this node is one level deeper for cognitive complexity.
+    /// Whether the node's children are nested one level deeper, for cognitive complexity.
     fn nests(&self, step: Step<'_, '_>) -> bool;
 
     /// Whether the node is a whole body without braces, and so is itself one level deeper.
@@ -22,13 +25,13 @@ pub trait Complexity: Sync {
         node.kind() == "block"
     }
 
-    /// How a node counts when two versions of a declaration are compared.
     fn token(&self, step: Step<'_, '_>) -> Token;
 
-    /// The variables that a declaration keeps to itself, so that renaming one changes nothing.
+    /// The declaration's local variables. Renaming one of them does not count as a change.
     fn locals<'t>(&self, declaration: &Declaration<'t>, file: &'t Syntax) -> HashSet<&'t str>;
 }
 
+/// A function, or another top-level part of a file.
 pub struct Declaration<'t> {
     /// As reports show it, such as `Version.String`. Empty for a part that has no name.
     pub symbol: String,
@@ -45,6 +48,7 @@ pub enum Role {
     ProgramFunction,
     /// A function that exists to serve tests; it is neither scored nor mutated.
     TestHelper,
+    /// Not a function: a type, a constant, an import.
     Other,
 }
 
@@ -54,6 +58,7 @@ impl Role {
     }
 }
 
+/// Something in a function that adds to its complexity.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decision {
     /// An `if`, a loop, a conditional expression or a handler, by its keyword.
@@ -64,7 +69,7 @@ pub enum Decision {
     Else,
     /// The head of a many-way choice.
     Switch,
-    /// An arm of one, other than the default.
+    /// An arm of a many-way choice, other than the default.
     Case,
     /// A short-circuit operator, with the id of the outermost node of its boolean expression.
     Logical {
@@ -77,6 +82,7 @@ pub enum Decision {
     Recursion,
 }
 
+/// How a node counts when two versions of a declaration are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Token {
     /// A comment, or punctuation that a formatter may add or drop.

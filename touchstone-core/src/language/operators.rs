@@ -4,76 +4,103 @@ use super::text::is_among;
 use super::{Language, Node, Step, Syntax, children, walk};
 use crate::Operator;
 
-const SWAPS: [(&str, Operator, &str); 35] = [
-    ("<", Operator::Boundary, "<="),
-    ("<=", Operator::Boundary, "<"),
-    (">", Operator::Boundary, ">="),
-    (">=", Operator::Boundary, ">"),
-    ("<", Operator::Negation, ">="),
-    ("<=", Operator::Negation, ">"),
-    (">", Operator::Negation, "<="),
-    (">=", Operator::Negation, "<"),
-    ("==", Operator::Negation, "!="),
-    ("!=", Operator::Negation, "=="),
-    ("===", Operator::Negation, "!=="),
-    ("!==", Operator::Negation, "==="),
-    ("is", Operator::Negation, "is not"),
-    ("is not", Operator::Negation, "is"),
-    ("in", Operator::Negation, "not in"),
-    ("not in", Operator::Negation, "in"),
-    ("&&", Operator::Logical, "||"),
-    ("||", Operator::Logical, "&&"),
-    ("and", Operator::Logical, "or"),
-    ("or", Operator::Logical, "and"),
-    ("xor", Operator::Logical, "or"),
-    ("+", Operator::Arithmetic, "-"),
-    ("-", Operator::Arithmetic, "+"),
-    ("*", Operator::Arithmetic, "/"),
-    ("/", Operator::Arithmetic, "*"),
-    ("//", Operator::Arithmetic, "*"),
-    ("%", Operator::Arithmetic, "*"),
-    ("**", Operator::Arithmetic, "*"),
-    ("&", Operator::Bitwise, "|"),
-    ("|", Operator::Bitwise, "&"),
-    ("^", Operator::Bitwise, "&"),
-    ("&^", Operator::Bitwise, "&"),
-    ("<<", Operator::Bitwise, ">>"),
-    (">>", Operator::Bitwise, "<<"),
-    ("<>", Operator::Negation, "=="),
+/// One thing that a binary operator can become.
+struct Swap {
+    old: &'static str,
+    new: &'static str,
+    family: Operator,
+}
+
+const SWAPS: [Swap; 35] = [
+    Swap { old: "<", new: "<=", family: Operator::Boundary },
+    Swap { old: "<=", new: "<", family: Operator::Boundary },
+    Swap { old: ">", new: ">=", family: Operator::Boundary },
+    Swap { old: ">=", new: ">", family: Operator::Boundary },
+    Swap { old: "<", new: ">=", family: Operator::Negation },
+    Swap { old: "<=", new: ">", family: Operator::Negation },
+    Swap { old: ">", new: "<=", family: Operator::Negation },
+    Swap { old: ">=", new: "<", family: Operator::Negation },
+    Swap { old: "==", new: "!=", family: Operator::Negation },
+    Swap { old: "!=", new: "==", family: Operator::Negation },
+    Swap { old: "===", new: "!==", family: Operator::Negation },
+    Swap { old: "!==", new: "===", family: Operator::Negation },
+    Swap { old: "is", new: "is not", family: Operator::Negation },
+    Swap { old: "is not", new: "is", family: Operator::Negation },
+    Swap { old: "in", new: "not in", family: Operator::Negation },
+    Swap { old: "not in", new: "in", family: Operator::Negation },
+    Swap { old: "&&", new: "||", family: Operator::Logical },
+    Swap { old: "||", new: "&&", family: Operator::Logical },
+    Swap { old: "and", new: "or", family: Operator::Logical },
+    Swap { old: "or", new: "and", family: Operator::Logical },
+    Swap { old: "xor", new: "or", family: Operator::Logical },
+    Swap { old: "+", new: "-", family: Operator::Arithmetic },
+    Swap { old: "-", new: "+", family: Operator::Arithmetic },
+    Swap { old: "*", new: "/", family: Operator::Arithmetic },
+    Swap { old: "/", new: "*", family: Operator::Arithmetic },
+    Swap { old: "//", new: "*", family: Operator::Arithmetic },
+    Swap { old: "%", new: "*", family: Operator::Arithmetic },
+    Swap { old: "**", new: "*", family: Operator::Arithmetic },
+    Swap { old: "&", new: "|", family: Operator::Bitwise },
+    Swap { old: "|", new: "&", family: Operator::Bitwise },
+    Swap { old: "^", new: "&", family: Operator::Bitwise },
+    Swap { old: "&^", new: "&", family: Operator::Bitwise },
+    Swap { old: "<<", new: ">>", family: Operator::Bitwise },
+    Swap { old: ">>", new: "<<", family: Operator::Bitwise },
+    Swap { old: "<>", new: "==", family: Operator::Negation },
 ];
 const LOG_VERBS: &str =
     "print debug info notice warn error exception critical alert emergency fatal panic trace log msg send";
+/// Words that show that a constant's value matters.
 const QUANTITIES: &str = "min max minimum maximum limit size len length count retries attempts width depth timeout";
 const LOGGERS: [&str; 9] = ["log", "slog", "klog", "glog", "logrus", "zap", "zerolog", "logging", "sugar"];
 
 /// What a binary operator can become, given its right operand. `x * 1` and `x + 0` have nothing to become.
 pub fn swaps(old: &str, right: &str) -> impl Iterator<Item = (Operator, &'static str)> {
-    let is_identity =
-        matches!((old, right), ("*" | "/" | "//" | "**", "1" | "1.0" | "-1") | ("+" | "-" | "<<" | ">>", "0" | "0.0"));
-    SWAPS.into_iter().filter(move |swap| swap.0 == old && !is_identity).map(|(_, family, new)| (family, new))
+    let is_identity = match old {
+        "*" | "/" | "//" | "**" => matches!(right, "1" | "1.0" | "-1"),
+        "+" | "-" | "<<" | ">>" => matches!(right, "0" | "0.0"),
+        _ => false,
+    };
+    let candidates: &[Swap] = if is_identity { &[] } else { &SWAPS };
+    candidates.iter().filter(move |swap| swap.old == old).map(|swap| (swap.family, swap.new))
 }
 
 /// `1` becomes `0`, unless it divides, and any other number grows by one.
 pub fn other_number(literal: &str, is_divisor: bool) -> Option<String> {
     let text = literal.replace('_', "").to_lowercase();
-    let other = |value: u64| match u128::from(value) {
-        1 if !is_divisor => 0,
-        // A mask of all ones is often the most that its type can hold.
-        value if value >= 0x7f && (value + 1).is_power_of_two() => value - 1,
-        value => value + 1,
+    let other_integer = |digits: &str, radix: u32| {
+        let value = u128::from(u64::from_str_radix(digits, radix).ok()?);
+        Some(match value {
+            1 if !is_divisor => 0,
+            // A mask of all ones is often the most that its type can hold.
+            _ if value >= 0x7f && (value + 1).is_power_of_two() => value - 1,
+            _ => value + 1,
+        })
     };
-    Some(match text.split_at_checked(2).unwrap_or_default() {
-        ("0x", digits) => format!("{:#x}", other(u64::from_str_radix(digits, 16).ok()?)),
-        ("0b", digits) => format!("{:#b}", other(u64::from_str_radix(digits, 2).ok()?)),
-        _ if text.contains(['.', 'e']) => {
-            text.parse::<f64>().ok().filter(|value| value + 1.0 != *value).map(|value| format!("{:?}", value + 1.0))?
-        }
-        // Octal is how file modes are written, and one more than a mode means nothing.
-        _ if text.len() > 1 && text.starts_with('0') => return None,
-        _ => other(text.parse().ok()?).to_string(),
-    })
+    if let Some(digits) = text.strip_prefix("0x") {
+        return Some(format!("{:#x}", other_integer(digits, 16)?));
+    }
+    if let Some(digits) = text.strip_prefix("0b") {
+        return Some(format!("{:#b}", other_integer(digits, 2)?));
+    }
+    if text.contains(['.', 'e']) {
+        return other_float(&text);
+    }
+    // Octal is how file modes are written, and one more than a mode means nothing.
+    if text.len() > 1 && text.starts_with('0') {
+        return None;
+    }
+    Some(other_integer(&text, 10)?.to_string())
 }
 
+/// `None` for a number so large that adding one leaves it as it is.
+fn other_float(text: &str) -> Option<String> {
+    let value: f64 = text.parse().ok()?;
+    let next = value + 1.0;
+    if next == value { None } else { Some(format!("{next:?}")) }
+}
+
+/// A string literal, in double quotes, that differs from this one.
 pub fn other_string(literal: &str) -> &'static str {
     if literal.contains("mutant") { r#""""# } else { r#""mutant""# }
 }
@@ -82,101 +109,139 @@ pub fn other_string(literal: &str) -> &'static str {
 pub fn is_logging(callee: &str) -> bool {
     let callee = callee.to_lowercase();
     let mut words = callee.rsplit(|c: char| !c.is_alphanumeric());
-    let is_verb = words.next().is_some_and(|verb| LOG_VERBS.split(' ').any(|known| verb.starts_with(known)));
+    let Some(method) = words.next() else { return false };
+    let is_verb = LOG_VERBS.split(' ').any(|verb| method.starts_with(verb));
     is_verb && words.any(|word| LOGGERS.contains(&word) || word.ends_with("logger"))
 }
 
-/// Whether a condition plainly does no work of its own, so that an `if` which only logs can be left alone.
+/// Whether a condition plainly has no side effects, so that an `if` which only logs can be left alone.
 pub fn only_asks(condition: &str) -> bool {
-    let is_question = |before: &str| {
-        let name = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
-        matches!(&*name, "" | "len" | "count" | "empty" | "v") || name.starts_with("is") || name.contains("enabled")
-    };
-    !condition.contains(":=") && condition.match_indices('(').all(|(at, _)| is_question(&condition[..at]))
+    if condition.contains(":=") {
+        return false;
+    }
+    condition.match_indices('(').all(|(bracket, _)| ends_in_a_query(&condition[..bracket]))
+}
+
+/// Whether the text before a `(` ends in no name, or in the name of a function that only reads.
+fn ends_in_a_query(text: &str) -> bool {
+    let name = text.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
+    // `V(2)` asks klog and glog for their verbosity.
+    matches!(name.as_str(), "" | "len" | "count" | "empty" | "v") || name.starts_with("is") || name.contains("enabled")
 }
 
 /// What an `if` does with the two sides of its comparison, as the source spells it.
 pub enum Choice<'t> {
+    /// `if … { target = value }`, where `otherwise` is the target and the value of an assignment in the `else`.
     Assigns { target: &'t str, value: &'t str, otherwise: Option<(&'t str, &'t str)> },
+    /// `if … { return value }`, where `otherwise` is what is returned when the condition is false.
     Returns { value: &'t str, otherwise: Option<&'t str> },
 }
 
 impl Choice<'_> {
-    /// A minimum, a maximum, a clamp or an absolute value, in which equal sides give the same result either way.
+    /// Whether this is a minimum, a maximum, a clamp or an absolute value. Equal sides then give the same result either
+    /// way, so no test can tell `<` from `<=`.
     pub fn picks_a_side(&self, sides: [&str; 2]) -> bool {
-        let other = |side: &str| sides.iter().position(|known| *known == side).map(|index| sides[1 - index]);
-        let negates = |value: &str| sides[1] == "0" && value.strip_prefix('-') == Some(sides[0]);
+        let [left, right] = sides;
+        let are_the_sides = |one: &str, other: &str| [one, other] == sides || [other, one] == sides;
+        // As `x` and `-x` are in `if x < 0`.
+        let are_opposites =
+            |plain: &str, negated: &str| right == "0" && plain == left && negated.strip_prefix('-') == Some(left);
         match *self {
             Self::Assigns { target, value, otherwise } => {
-                other(target) == Some(value)
-                    || (target == sides[0] && negates(value))
-                    || other(value).is_some_and(|other| otherwise == Some((target, other)))
+                let assigns_either_side = otherwise
+                    .is_some_and(|(else_target, else_value)| else_target == target && are_the_sides(value, else_value));
+                are_the_sides(target, value) || are_opposites(target, value) || assigns_either_side
             }
-            Self::Returns { value, otherwise } => otherwise.is_some_and(|last| {
-                other(value) == Some(last)
-                    || (negates(value) && last == sides[0])
-                    || (negates(last) && value == sides[0])
-            }),
+            Self::Returns { value, otherwise: Some(otherwise) } => {
+                are_the_sides(value, otherwise) || are_opposites(otherwise, value) || are_opposites(value, otherwise)
+            }
+            Self::Returns { otherwise: None, .. } => false,
         }
     }
 }
 
-/// A length is never below 0, so moving this boundary only repeats a forced condition.
+/// A length is never below 0, so moving this boundary only repeats the mutant that forces the condition.
 pub fn compares_length_with_zero(sides: [&str; 2], length_calls: &[&str]) -> bool {
+    let [left, right] = sides;
     let is_length = |side: &str| side.split_once('(').is_some_and(|(name, _)| length_calls.contains(&name));
-    (is_length(sides[0]) && sides[1] == "0") || (sides[0] == "0" && is_length(sides[1]))
+    (is_length(left) && right == "0") || (left == "0" && is_length(right))
 }
 
 /// Whether a key and its value are data that a test could only repeat: a row of a long table of texts, or of a table
-/// inside another that stands outside any function, such as a schema or a form.
+/// inside another that stands outside any function, such as a schema or a form. `functions` are kinds of node.
 pub fn is_in_glossary(entry: Step<'_, '_>, functions: &[&str], file: &Syntax) -> bool {
     const FEWEST_ROWS: usize = 12;
     let has_text = children(entry.node).pop().is_some_and(|value| file.text(value).starts_with(['"', '\'', '`']));
-    let is_nested = entry.outward().filter(|outer| outer.kind == entry.parent_kind()).count() > 1;
-    (has_text && entry.parent().is_some_and(|table| table.named_child_count() >= FEWEST_ROWS))
-        || (is_nested && entry.outward().all(|outer| !functions.contains(&outer.kind)))
+    let is_in_long_table = entry.parent().is_some_and(|table| table.named_child_count() >= FEWEST_ROWS);
+    if has_text && is_in_long_table {
+        return true;
+    }
+    let tables_around = entry.outward().filter(|outer| outer.kind == entry.parent_kind()).count();
+    tables_around > 1 && !entry.outward().any(|outer| functions.contains(&outer.kind))
 }
 
 /// Whether a constant is one of three neighbours that count up by one, and is not named as a quantity. The values of an
-/// enumeration are arbitrary.
+/// enumeration are arbitrary, so no test should pin them.
 pub fn is_enumerated(constant: Node<'_>, file: &Syntax) -> bool {
-    let value = |node: Node<'_>| {
-        let (name, value) = file.text(node).rsplit_once('=')?;
-        value.trim_matches([' ', ';']).parse::<i64>().ok().filter(|_| !names_a_quantity(name))
-    };
-    let Some(own) = value(constant) else { return false };
-    let run = |next: for<'t> fn(&Node<'t>) -> Option<Node<'t>>, stride: i64| {
-        let neighbours = std::iter::successors(next(&constant), next).filter(|node| !node.is_extra());
-        neighbours.zip([stride, 2 * stride]).take_while(|(node, gap)| value(*node) == own.checked_add(*gap)).count()
-    };
-    run(|node| node.prev_named_sibling(), -1) + run(|node| node.next_named_sibling(), 1) >= 2
+    let Some(value) = arbitrary_value(constant, file) else { return false };
+    let before = std::iter::successors(constant.prev_named_sibling(), Node::prev_named_sibling);
+    let after = std::iter::successors(constant.next_named_sibling(), Node::next_named_sibling);
+    count_in_sequence(before, value, -1, file) + count_in_sequence(after, value, 1, file) >= 2
 }
 
+/// How many of the two nearest neighbours go on counting from `value` in steps of `stride`.
+fn count_in_sequence<'t>(neighbours: impl Iterator<Item = Node<'t>>, value: i64, stride: i64, file: &Syntax) -> usize {
+    let mut count = 0;
+    let constants = neighbours.filter(|node| !node.is_extra());
+    for (neighbour, distance) in constants.zip([stride, 2 * stride]) {
+        if arbitrary_value(neighbour, file) != value.checked_add(distance) {
+            break;
+        }
+        count += 1;
+    }
+    count
+}
+
+/// The integer in `NAME = 3`, unless the name is that of a quantity.
+fn arbitrary_value(constant: Node<'_>, file: &Syntax) -> Option<i64> {
+    let (name, value) = file.text(constant).rsplit_once('=')?;
+    let value = value.trim_matches([' ', ';']).parse().ok()?;
+    if names_a_quantity(name) { None } else { Some(value) }
+}
+
+/// Whether one of the words of a name, in `snake_case` or `camelCase`, is a quantity.
 fn names_a_quantity(name: &str) -> bool {
-    let is_one_word = |a: &u8, b: &u8| {
-        a.is_ascii_alphabetic() && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    let are_in_one_word = |a: &u8, b: &u8| {
+        let are_both_capitals = a.is_ascii_uppercase() && b.is_ascii_uppercase();
+        are_both_capitals || (a.is_ascii_alphabetic() && b.is_ascii_lowercase())
     };
-    name.as_bytes()
-        .chunk_by(is_one_word)
-        .any(|word| is_among(&String::from_utf8_lossy(word).to_lowercase(), QUANTITIES))
+    let mut words = name.as_bytes().chunk_by(are_in_one_word);
+    words.any(|word| is_among(&String::from_utf8_lossy(word).to_lowercase(), QUANTITIES))
 }
 
 /// Whether a loop's whole body is `if … { found = true; break }`. Going on would only set the same flag again.
+/// `loops` are kinds of node.
 pub fn ends_a_search(jump: Step<'_, '_>, loops: &[&str], file: &Syntax) -> bool {
-    let sets_a_flag = |statement: Node<'_>| {
-        let text = file.text(statement).trim_end_matches(';').to_lowercase();
-        text.split_once(" = ")
-            .is_some_and(|(name, value)| !name.contains(['[', '(']) && matches!(value, "true" | "false"))
-    };
-    let Some(depth) = jump.outward().position(|outer| loops.contains(&outer.kind)) else { return false };
-    let is_alone = |outer: Step<'_, '_>| match outer.kind {
-        kind if kind == "if_statement" || loops.contains(&kind) => {
+    let Some(block) = jump.up() else { return false };
+    let Some(levels_to_loop) = block.outward().position(|outer| loops.contains(&outer.kind)) else { return false };
+    let [first, last] = children(block.node)[..] else { return false };
+    if last != jump.node || !sets_a_flag(first, file) {
+        return false;
+    }
+    // From above the block up to the loop, there must be no `else` and no other statement.
+    block.outward().skip(1).take(levels_to_loop).all(|outer| {
+        if outer.kind == "if_statement" || loops.contains(&outer.kind) {
             outer.node.child_by_field_name("alternative").is_none()
+        } else {
+            children(outer.node).len() == 1
         }
-        _ => children(outer.node).len() == 1,
-    };
-    matches!(jump.parent().map_or(Vec::new(), children)[..], [flag, last] if last == jump.node && sets_a_flag(flag))
-        && jump.outward().take(depth + 1).skip(2).all(is_alone)
+    })
+}
+
+fn sets_a_flag(statement: Node<'_>, file: &Syntax) -> bool {
+    let text = file.text(statement).trim_end_matches(';').to_lowercase();
+    let Some((name, value)) = text.split_once(" = ") else { return false };
+    !name.contains(['[', '(']) && matches!(value, "true" | "false")
 }
 
 /// Each mutant of a sample as `old -> new`, for a language's own tests.
@@ -185,15 +250,21 @@ pub fn ends_a_search(jump: Step<'_, '_>, loops: &[&str], file: &Syntax) -> bool 
 ///
 /// If the sample or one of its mutants does not parse.
 pub fn listing(language: &dyn Language, sample: &Syntax) -> Vec<String> {
-    let (operators, mut found) = (language.operators(), Vec::new());
     assert!(sample.broken.is_empty(), "{}", sample.slice(0..sample.source.len()));
+    let operators = language.operators();
+    let mut found = Vec::new();
     walk(sample.tree.root_node(), |step| {
-        let enter = !operators.is_inert(step, sample);
-        for edit in if enter { operators.edits(step, sample) } else { Vec::new() } {
-            assert!(language.parse(&sample.path, edit.apply(&sample.source).into()).broken.is_empty(), "{edit:?}");
-            found.push(format!("{} -> {}", sample.slice(edit.range.clone()), edit.plain.unwrap_or(edit.replacement)));
+        if operators.is_inert(step, sample) {
+            return false;
         }
-        enter
+        for edit in operators.edits(step, sample) {
+            let mutant = language.parse(&sample.path, edit.apply(&sample.source).into());
+            assert!(mutant.broken.is_empty(), "{edit:?}");
+            let old = sample.slice(edit.range);
+            let new = edit.plain.unwrap_or(edit.replacement);
+            found.push(format!("{old} -> {new}"));
+        }
+        true
     });
     found
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 pub use tree_sitter::Node;
 use tree_sitter::Tree;
 
+/// A source file and its tree.
 pub struct Syntax {
     pub path: String,
     pub source: Arc<[u8]>,
@@ -15,6 +16,7 @@ pub struct Syntax {
     pub broken: Vec<Broken>,
 }
 
+/// A part of a file that does not parse.
 #[derive(Debug, Clone)]
 pub struct Broken {
     pub range: Range<usize>,
@@ -34,11 +36,12 @@ impl Syntax {
         self.slice(node.byte_range())
     }
 
+    /// Bytes that are not UTF-8 give a single replacement character.
     pub fn slice(&self, range: Range<usize>) -> &str {
         std::str::from_utf8(&self.source[range]).unwrap_or("\u{fffd}")
     }
 
-    /// The text of a child, or nothing when the node has no such field.
+    /// The text of a child, or an empty text when the node has no such field.
     pub fn field(&self, node: Node<'_>, name: &str) -> &str {
         node.child_by_field_name(name).map_or("", |child| self.text(child))
     }
@@ -49,6 +52,7 @@ pub fn line_of(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
 }
 
+/// The line and the column, counted from 1.
 pub fn position(point: tree_sitter::Point) -> super::Position {
     (point.row as u32 + 1, point.column as u32 + 1)
 }
@@ -58,7 +62,7 @@ pub fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
     node.children_by_field_name(name, &mut node.walk()).filter(Node::is_named).collect()
 }
 
-/// The token in a node's `operator` field.
+/// The token in a node's `operator` field, or an empty text when it has none.
 pub fn operator(node: Node<'_>) -> &str {
     node.child_by_field_name("operator").map_or("", |operator| operator.kind())
 }
@@ -73,7 +77,7 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
 }
 
-/// A node and where it stands. Asking a node for its parent searches from the root, so the walk carries them.
+/// A node with its ancestors. They are carried along because [`Node::parent`] searches from the root each time.
 #[derive(Clone, Copy)]
 pub struct Step<'tree, 'walk> {
     pub node: Node<'tree>,
@@ -85,13 +89,15 @@ pub struct Step<'tree, 'walk> {
 impl<'tree, 'walk> Step<'tree, 'walk> {
     /// The last node of a path from the root.
     pub fn at_end_of(path: &'walk [Node<'tree>]) -> Option<Self> {
-        path.split_last().map(|(&node, ancestors)| Self { node, kind: node.kind(), ancestors })
+        let (&node, ancestors) = path.split_last()?;
+        Some(Self { node, kind: node.kind(), ancestors })
     }
 
     pub fn parent(&self) -> Option<Node<'tree>> {
         self.ancestors.last().copied()
     }
 
+    /// Empty for the node at which the walk started.
     pub fn parent_kind(&self) -> &'tree str {
         self.parent().map_or("", |parent| parent.kind())
     }
@@ -101,6 +107,7 @@ impl<'tree, 'walk> Step<'tree, 'walk> {
         self.parent().and_then(|parent| parent.child_by_field_name(name)) == Some(self.node)
     }
 
+    /// The step of the parent.
     pub fn up(&self) -> Option<Self> {
         Self::at_end_of(self.ancestors)
     }
@@ -118,7 +125,8 @@ pub fn walk<'tree>(root: Node<'tree>, mut visit: impl FnMut(Step<'tree, '_>) -> 
     let mut ancestors = Vec::new();
     loop {
         let node = cursor.node();
-        if visit(Step { node, kind: node.kind(), ancestors: &ancestors }) && cursor.goto_first_child() {
+        let enters = visit(Step { node, kind: node.kind(), ancestors: &ancestors });
+        if enters && cursor.goto_first_child() {
             ancestors.push(node);
             continue;
         }
