@@ -5,21 +5,15 @@ use std::collections::HashSet;
 use touchstone_core::language::{Complexity, Decision, Declaration, Node, Role, Step, Syntax, Token, children};
 
 use crate::Python;
-use crate::syntax::nodes::{bound_names, each_definition, is_compound, is_docstring, undecorated};
+use crate::syntax::nodes::{InnerScopes, bound_names, each_definition, is_compound, is_docstring, undecorated};
 
 impl Complexity for Python {
     fn declarations<'t>(&self, file: &'t Syntax) -> Vec<Declaration<'t>> {
         let mut found = Vec::new();
-        for node in children(file.tree.root_node())
-            .into_iter()
-            .filter(|node| !node.kind().ends_with("_definition") && !is_docstring(*node))
-        {
-            let name = node
-                .child(0)
-                .and_then(|first| first.child_by_field_name("left"))
-                .filter(|name| name.kind() == "identifier");
-            let symbol = name.map_or("", |name| file.text(name)).to_owned();
-            found.push(Declaration { symbol, node, name, role: Role::Other });
+        for statement in children(file.tree.root_node()) {
+            if !statement.kind().ends_with("_definition") && !is_docstring(statement) {
+                found.push(declaration_of_statement(statement, file));
+            }
         }
         each_definition(file, |step, classes| {
             let definition = undecorated(step.node);
@@ -50,18 +44,16 @@ impl Complexity for Python {
     }
 
     fn nests(&self, step: Step<'_, '_>) -> bool {
-        match (step.kind, step.ancestors) {
-            ("block", [.., outer, parent]) if parent.kind() == "else_clause" => outer.kind() != "try_statement",
-            ("block", _) => matches!(
-                step.parent_kind(),
-                "if_statement" | "elif_clause" | "for_statement" | "while_statement" | "except_clause" | "case_clause"
-            ),
-            ("function_definition", ancestors) => ancestors.len() > 1,
-            (kind, _) => matches!(kind, "lambda" | "conditional_expression"),
+        match step.kind {
+            "block" => is_conditional_block(step),
+            // The function that is being counted is at the start of the walk, or just below its decorators.
+            "function_definition" => step.ancestors.len() > 1,
+            "lambda" | "conditional_expression" => true,
+            _ => false,
         }
     }
 
-    /// A block starts with its first statement here, so the statement that owns it stands in for it.
+    /// In this grammar a block starts on the line of its first statement, so the statement that owns it stands in.
     fn is_block(&self, node: Node<'_>) -> bool {
         is_compound(node)
     }
@@ -71,36 +63,75 @@ impl Complexity for Python {
             "comment" | "," | ";" | "line_continuation" | "(" | ")" | "string_end" => Token::Layout,
             "expression_statement" if is_docstring(step.node) => Token::Layout,
             "parenthesized_expression" => Token::Wrapper,
-            // Which quotes a string has is a formatter's choice; its prefix is not.
+            // Which quotes a string has is a formatter's choice, but its prefix is not. Bare quotes have an odd length.
             "string_start" if step.node.byte_range().len() % 2 == 1 => Token::Layout,
             "string_content" => Token::Atom,
-            "identifier"
-                if step.is_field("attribute")
-                    || (step.parent_kind() == "keyword_argument" && step.is_field("name")) =>
-            {
-                Token::Atom
-            }
+            "identifier" if names_attribute_or_keyword(step) => Token::Atom,
             "identifier" => Token::Variable,
             _ => Token::Other,
         }
     }
 
     fn locals<'t>(&self, declaration: &Declaration<'t>, file: &'t Syntax) -> HashSet<&'t str> {
-        if declaration.role == Role::Other { HashSet::new() } else { bound_names(declaration.node, file, true) }
+        if declaration.role == Role::Other {
+            return HashSet::new();
+        }
+        bound_names(declaration.node, file, InnerScopes::Enter)
     }
 }
 
-fn matches_anything(case: Node<'_>, file: &Syntax) -> bool {
-    let is_name = |pattern: Node<'_>| file.text(pattern).chars().all(|c| c.is_lowercase() || c == '_');
-    matches!(children(case)[..], [pattern, ref rest @ ..] if is_name(pattern) && rest.iter().all(|next| next.kind() != "case_pattern"))
+/// A top-level statement. It has a name if it assigns to one.
+fn declaration_of_statement<'t>(statement: Node<'t>, file: &'t Syntax) -> Declaration<'t> {
+    let mut declaration = Declaration { symbol: String::new(), node: statement, name: None, role: Role::Other };
+    if let Some(assignment) = statement.child(0)
+        && let Some(target) = assignment.child_by_field_name("left")
+        && target.kind() == "identifier"
+    {
+        declaration.symbol = file.text(target).to_owned();
+        declaration.name = Some(target);
+    }
+    declaration
 }
 
+fn is_conditional_block(block: Step<'_, '_>) -> bool {
+    let Some(owner) = block.up() else { return false };
+    match owner.kind {
+        "if_statement" | "elif_clause" | "for_statement" | "while_statement" | "except_clause" | "case_clause" => true,
+        // The `else` of a `try` only carries on from its body.
+        "else_clause" => owner.parent_kind() != "try_statement",
+        _ => false,
+    }
+}
+
+/// Such a name stays as it is when a variable of the same name is renamed.
+fn names_attribute_or_keyword(identifier: Step<'_, '_>) -> bool {
+    let is_keyword = identifier.parent_kind() == "keyword_argument" && identifier.is_field("name");
+    is_keyword || identifier.is_field("attribute")
+}
+
+/// Whether a `case` is the default: its only pattern is `_` or a name that captures the value.
+fn matches_anything(case: Node<'_>, file: &Syntax) -> bool {
+    let parts = children(case);
+    let Some((pattern, rest)) = parts.split_first() else { return false };
+    let is_name = file.text(*pattern).chars().all(|c| c.is_lowercase() || c == '_');
+    is_name && !rest.iter().any(|part| part.kind() == "case_pattern")
+}
+
+/// The id of the outermost node of the boolean expression that an `and` or an `or` is in.
 fn boolean_expression(operator_token: Step<'_, '_>) -> usize {
-    let continues = |node: &&Node<'_>| matches!(node.kind(), "parenthesized_expression" | "boolean_operator");
-    operator_token.ancestors.iter().rev().take_while(continues).last().map_or(0, Node::id)
+    let mut outermost = 0;
+    for outer in operator_token.ancestors.iter().rev() {
+        if !matches!(outer.kind(), "parenthesized_expression" | "boolean_operator") {
+            break;
+        }
+        outermost = outer.id();
+    }
+    outermost
 }
 
 fn calls_itself(callee: &str, function: &Declaration<'_>, file: &Syntax) -> bool {
-    let qualifier = function.name.and_then(|name| callee.strip_suffix(file.text(name)));
-    if function.symbol.contains('.') { matches!(qualifier, Some("self." | "cls.")) } else { qualifier == Some("") }
+    let Some(name) = function.name else { return false };
+    let Some(qualifier) = callee.strip_suffix(file.text(name)) else { return false };
+    let is_method = function.symbol.contains('.');
+    if is_method { matches!(qualifier, "self." | "cls.") } else { qualifier.is_empty() }
 }

@@ -1,4 +1,4 @@
-//! The JSON report of coverage.py.
+//! Reads the JSON report of coverage.py.
 
 use std::collections::BTreeMap;
 
@@ -26,29 +26,32 @@ struct Lines {
 
 impl CoverageImport for Python {
     fn read(&self, report: &str, files: &dyn Files) -> Option<Result<Coverage>> {
-        report.trim_start().starts_with('{').then(|| {
-            let unreadable = |cause| {
-                Error::setup(format!("not a report of coverage.py: {cause}"), "Write it again with `coverage json`.")
-            };
-            let report: Report = serde_json::from_str(report).map_err(unreadable)?;
-            // A line under `# pragma: no cover` has not run for being excused.
-            let hits = |(path, lines): (String, Lines)| {
-                let missed = lines.missing_lines.into_iter().chain(lines.excluded_lines).map(|line| (line, false));
-                LineHits {
-                    path,
-                    folders: Vec::new(),
-                    lines: missed.chain(lines.executed_lines.into_iter().map(|line| (line, true))).collect(),
-                }
-            };
-            Ok(coverage_by_path(report.files.into_iter().map(hits).collect(), files))
-        })
+        if !report.trim_start().starts_with('{') {
+            return None;
+        }
+        Some(read_json(report, files))
     }
 
     fn body_start(&self, function: Node<'_>, file: &Syntax) -> Option<Position> {
-        let body = undecorated(function).child_by_field_name("body").filter(|_| !is_stub(function, file))?;
-        children(body)
-            .into_iter()
-            .find(|statement| !is_docstring(*statement))
-            .map(|first| position(first.start_position()))
+        if is_stub(function, file) {
+            return None;
+        }
+        let body = undecorated(function).child_by_field_name("body")?;
+        let first = children(body).into_iter().find(|statement| !is_docstring(*statement))?;
+        Some(position(first.start_position()))
     }
+}
+
+fn read_json(report: &str, files: &dyn Files) -> Result<Coverage> {
+    let report: Report = serde_json::from_str(report).map_err(|cause| {
+        Error::setup(format!("not a report of coverage.py: {cause}"), "Write it again with `coverage json`.")
+    })?;
+    let mut hits = Vec::new();
+    for (path, lines) in report.files {
+        // `# pragma: no cover` is no evidence that a line ran, so an excluded line counts as missed.
+        let missed = lines.missing_lines.into_iter().chain(lines.excluded_lines).map(|line| (line, false));
+        let executed = lines.executed_lines.into_iter().map(|line| (line, true));
+        hits.push(LineHits { path, folders: Vec::new(), lines: missed.chain(executed).collect() });
+    }
+    Ok(coverage_by_path(hits, files))
 }

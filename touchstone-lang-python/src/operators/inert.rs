@@ -3,17 +3,18 @@
 use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
 use touchstone_core::language::{Node, Step, Syntax, children, walk};
 
-use crate::syntax::nodes::{callee, is_docstring, is_stub};
+use crate::syntax::nodes::{callee, is_docstring, is_stub, last_name};
 
 /// Calls that only tune, wait, describe a type, or word a message.
 const HINT_CALLS: [&str; 8] =
     ["lru_cache", "sleep", "warn", "TypeVar", "ParamSpec", "NewType", "getLogger", "print_exc"];
+/// Keyword arguments that only tune or describe.
 const HINT_ARGUMENTS: [&str; 8] =
     ["maxsize", "stacklevel", "slots", "help", "help_text", "description", "verbose_name", "timeout"];
-/// What no test on one interpreter can turn both ways.
+/// Values that never change on one interpreter, so that no test can take both branches of a condition on them.
 const FIXED_VALUES: [&str; 4] = ["TYPE_CHECKING", "sys.version_info", "sys.platform", "os.name"];
 
-pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
+pub(super) fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
     let node = step.node;
     match step.kind {
         "type" | "type_alias_statement" | "assert_statement" | "comment" | "format_specifier" => true,
@@ -21,70 +22,78 @@ pub fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
         "expression_statement" => is_docstring(node) || only_logs(node, file) || is_enumerated_member(step, file),
         "break_statement" => ends_a_search(step, &["for_statement", "while_statement"], file),
         "if_statement" => is_never_tested(node, file) || only_logs(node, file),
-        "assignment" => {
-            let name = file.field(node, "left");
-            (name.starts_with("__") && name.ends_with("__"))
-                || name == "TYPE_CHECKING"
-                || file.field(node, "type").ends_with("TypeAlias")
-                || words_an_error(step, file)
-        }
+        "assignment" => assigns_metadata(node, file) || assigns_error_message(step, file),
         "keyword_argument" => HINT_ARGUMENTS.contains(&file.field(node, "name")),
-        "argument_list" => step.up().is_some_and(|call| {
-            let is_message = call.parent_kind() == "raise_statement"
-                && children(node).iter().all(|argument| !matches!(argument.kind(), "integer" | "keyword_argument"));
-            is_message || callee(call.node, file).is_some_and(|name| HINT_CALLS.contains(&last_word(name)))
-        }),
+        "argument_list" => are_only_hints(step, file),
         _ => is_fixed_condition(step, file),
     }
 }
 
-fn is_fixed_condition(step: Step<'_, '_>, file: &Syntax) -> bool {
-    let mut is_fixed = false;
-    if step.kind == "comparison_operator" || step.is_field("condition") {
-        walk(step.node, |inner| {
-            let text = file.text(inner.node);
-            is_fixed |=
-                FIXED_VALUES.contains(&text) || (text == "__name__" && inner.parent_kind() == "comparison_operator");
-            inner.kind != "string"
-        });
+/// As in `__version__ = …`, or in the alias of a type.
+fn assigns_metadata(assignment: Node<'_>, file: &Syntax) -> bool {
+    let name = file.field(assignment, "left");
+    let is_special = name.starts_with("__") && name.ends_with("__");
+    is_special || name == "TYPE_CHECKING" || file.field(assignment, "type").ends_with("TypeAlias")
+}
+
+/// `message = …` directly before `raise Error(message)`.
+fn assigns_error_message(assignment: Step<'_, '_>, file: &Syntax) -> bool {
+    let Some(next) = assignment.parent().and_then(|statement| statement.next_named_sibling()) else { return false };
+    let name = file.field(assignment.node, "left");
+    next.kind() == "raise_statement" && file.text(next).contains(&format!("({name})"))
+}
+
+/// Whether a call's arguments are the message of an exception, or those of one of the [`HINT_CALLS`].
+fn are_only_hints(arguments: Step<'_, '_>, file: &Syntax) -> bool {
+    let Some(call) = arguments.up() else { return false };
+    // A number or a keyword argument may be a status code, which callers act on.
+    let may_be_code = |argument: &Node<'_>| matches!(argument.kind(), "integer" | "keyword_argument");
+    if call.parent_kind() == "raise_statement" && !children(arguments.node).iter().any(may_be_code) {
+        return true;
     }
+    callee(call.node, file).is_some_and(is_hint_call)
+}
+
+fn is_hint_call(callee: &str) -> bool {
+    HINT_CALLS.contains(&last_name(callee))
+}
+
+/// Whether this is a condition or a comparison that depends on one of the [`FIXED_VALUES`] or on the module's name.
+fn is_fixed_condition(step: Step<'_, '_>, file: &Syntax) -> bool {
+    if step.kind != "comparison_operator" && !step.is_field("condition") {
+        return false;
+    }
+    let mut is_fixed = false;
+    walk(step.node, |inner| {
+        let text = file.text(inner.node);
+        let compares_module_name = text == "__name__" && inner.parent_kind() == "comparison_operator";
+        if compares_module_name || FIXED_VALUES.contains(&text) {
+            is_fixed = true;
+        }
+        inner.kind != "string"
+    });
     is_fixed
 }
 
 fn is_enumerated_member(statement: Step<'_, '_>, file: &Syntax) -> bool {
-    let class = statement.up().and_then(|body| body.parent());
-    class.is_some_and(|class| file.field(class, "superclasses").contains("Enum")) && is_enumerated(statement.node, file)
+    let [.., class, _body] = *statement.ancestors else { return false };
+    file.field(class, "superclasses").contains("Enum") && is_enumerated(statement.node, file)
 }
 
-fn last_word(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
-}
-
-fn is_never_tested(choice: Node<'_>, file: &Syntax) -> bool {
-    let condition = file.field(choice, "condition");
+/// `if TYPE_CHECKING:` and `if __name__ == "__main__":`.
+fn is_never_tested(if_statement: Node<'_>, file: &Syntax) -> bool {
+    let condition = file.field(if_statement, "condition");
     condition.ends_with("TYPE_CHECKING") || (condition.starts_with("__name__") && condition.contains("__main__"))
 }
 
-/// `message = …` directly before `raise Error(message)`.
-fn words_an_error(assignment: Step<'_, '_>, file: &Syntax) -> bool {
-    let next = assignment
-        .parent()
-        .and_then(|statement| statement.next_named_sibling())
-        .filter(|next| next.kind() == "raise_statement");
-    next.is_some_and(|raise| file.text(raise).contains(&format!("({})", file.field(assignment.node, "left"))))
-}
-
+/// Whether a statement does nothing but log, in whichever branch it takes.
 fn only_logs(node: Node<'_>, file: &Syntax) -> bool {
-    match node.kind() {
-        "if_statement" | "elif_clause" | "else_clause" | "block" => {
-            let condition = node.child_by_field_name("condition");
-            only_asks(file.field(node, "condition"))
-                && children(node).into_iter().all(|child| Some(child) == condition || only_logs(child, file))
-        }
-        _ => callee(node, file).is_some_and(|name| {
-            is_logging(name)
-                || HINT_CALLS.contains(&last_word(name))
-                || (name == "print" && file.text(node).contains("file=sys.stderr"))
-        }),
+    if matches!(node.kind(), "if_statement" | "elif_clause" | "else_clause" | "block") {
+        let condition = node.child_by_field_name("condition");
+        let mut branches = children(node).into_iter().filter(|&child| Some(child) != condition);
+        return only_asks(file.field(node, "condition")) && branches.all(|branch| only_logs(branch, file));
     }
+    let Some(name) = callee(node, file) else { return false };
+    let prints_to_stderr = name == "print" && file.text(node).contains("file=sys.stderr");
+    is_logging(name) || is_hint_call(name) || prints_to_stderr
 }

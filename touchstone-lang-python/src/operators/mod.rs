@@ -1,4 +1,4 @@
-//! Python's mutants.
+//! Python's mutation operators: which edits each kind of node gets.
 
 mod expressions;
 mod inert;
@@ -25,10 +25,12 @@ impl MutationOperator for Python {
             "comparison_operator" => edits.extend(expressions::comparisons(step, file)),
             "binary_operator" | "boolean_operator" => edits.extend(expressions::binary(step, file)),
             "not_operator" | "unary_operator" => edits.extend(expressions::unary(step.node, file)),
-            "true" | "false" | "integer" | "float" | "string" => edits.extend(literals::changed(step, file)),
+            "true" | "false" => edits.push(literals::boolean(step)),
+            "integer" | "float" => edits.extend(literals::number(step, file)),
+            "string" => edits.extend(literals::string(step, file)),
             "augmented_assignment" => edits.extend(statements::assignment(step.node, file)),
             "return_statement" => edits.extend(statements::returned(step.node, file)),
-            "break_statement" | "continue_statement" => edits.extend(statements::loop_control(step)),
+            "break_statement" | "continue_statement" => edits.push(statements::loop_control(step)),
             "expression_statement" | "raise_statement" | "delete_statement" => {
                 edits.extend(statements::deleted(step, file))
             }

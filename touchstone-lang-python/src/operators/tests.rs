@@ -1,11 +1,14 @@
+//! The mutants of small samples.
+
 use touchstone_core::language::operators::listing;
 
 use crate::Python;
-use crate::syntax::sample;
+use crate::syntax::{sample, unindented};
 
 /// Each mutant of a function with this body, as `old -> new`.
 fn mutants(body: &str) -> Vec<String> {
-    listing(&Python, &sample(&format!("def f(a):\n    {}\n", body.replace('\n', "\n    "))))
+    let indented = unindented(body).trim_end().replace('\n', "\n    ");
+    listing(&Python, &sample(&format!("def f(a):\n    {indented}\n")))
 }
 
 #[test]
@@ -16,13 +19,23 @@ fn each_family_has_its_mutants() {
         ("x = -a // b", &["// -> *", "-a -> a"]),
         ("x = [True, 0, 1, 1.5]", &["True -> False", "0 -> 1", "1 -> 0", "1.5 -> 2.5"]),
         ("a += b", &["a += b -> ", "+= -> -="]),
-        ("a = b\nc = d", &["a = b -> "]),
+        (
+            r"
+            a = b
+            c = d",
+            &["a = b -> "],
+        ),
         ("x = b if(c)else d", &["(c) -> True", "(c) -> False"]),
         ("while a: break", &["a -> False", "break -> continue"]),
         ("return g(a)", &["g(a) -> None"]),
         ("raise Bad(f'{a + 1}')", &["raise Bad(f'{a + 1}') -> "]),
         ("x = f\"{a['k']}\"", &["'k' -> 'mutant'"]),
-        ("match a:\n    case b'x': await g()", &["b'x' -> b'mutant'", "await g() -> "]),
+        (
+            r"
+            match a:
+                case b'x': await g()",
+            &["b'x' -> b'mutant'", "await g() -> "],
+        ),
     ];
     for (body, expected) in cases {
         assert_eq!(mutants(body), expected, "{body}");
@@ -32,13 +45,19 @@ fn each_family_has_its_mutants() {
 #[test]
 fn nothing_is_mutated_that_nobody_should_test() {
     let bodies = [
-        "'''Docs.'''\nx: Literal[1] | None",
+        r"
+            '''Docs.'''
+            x: Literal[1] | None",
         "logger.info('%d', a + 1)",
-        "if a > 3:\n    self.log.debug('big')",
+        r"
+            if a > 3:
+                self.log.debug('big')",
         "warnings.warn('old', stacklevel=2)",
         "assert a > 1",
         "raise NotImplementedError",
-        "if TYPE_CHECKING:\n    g(1)",
+        r"
+            if TYPE_CHECKING:
+                g(1)",
         "x = 'a' + b + c",
         "x = '%s' % a",
         "x = lru_cache(128)",
@@ -51,13 +70,23 @@ fn nothing_is_mutated_that_nobody_should_test() {
 
 #[test]
 fn the_inner_keys_of_a_nested_table_outside_any_function_are_data() {
-    assert_eq!(listing(&Python, &sample("FORM = {'age': {'least': 18}}\n")), ["'age' -> 'mutant'", "18 -> 19"]);
+    assert_eq!(listing(&Python, &sample("FORM = {'age': {'least': 18}}")), ["'age' -> 'mutant'", "18 -> 19"]);
 }
 
 #[test]
 fn no_rewrite_is_equal_by_construction() {
-    for body in ["x = len(a) > 0", "if b > a:\n    a = b", "x = a if a > b else b", "if a > b:\n    return a\nreturn b"]
-    {
+    let bodies = [
+        "x = len(a) > 0",
+        "x = a if a > b else b",
+        r"
+            if b > a:
+                a = b",
+        r"
+            if a > b:
+                return a
+            return b",
+    ];
+    for body in bodies {
         let found = mutants(body);
         assert!(found.contains(&"> -> <=".to_owned()) && !found.contains(&"> -> >=".to_owned()), "{body}: {found:?}");
     }
@@ -66,10 +95,42 @@ fn no_rewrite_is_equal_by_construction() {
 #[test]
 fn what_a_test_could_only_repeat_is_left_alone() {
     let cases: [(&str, &str, usize); 9] = [
-        ("for b in a:\n  if b:\n    found = True\n    break", "break", 0),
-        ("for b in a:\n  if b:\n    found = True\n    break\nelse: g()", "break", 1),
-        ("class A(Enum):\n  B = 7\n  C = 8\n  D = 9", "9", 0),
-        ("b = 7\nc = 8\nd = 9", "9", 1),
+        (
+            r"
+            for b in a:
+                if b:
+                    found = True
+                    break",
+            "break",
+            0,
+        ),
+        (
+            r"
+            for b in a:
+                if b:
+                    found = True
+                    break
+            else: g()",
+            "break",
+            1,
+        ),
+        (
+            r"
+            class A(Enum):
+                B = 7
+                C = 8
+                D = 9",
+            "9",
+            0,
+        ),
+        (
+            r"
+            b = 7
+            c = 8
+            d = 9",
+            "9",
+            1,
+        ),
         (&format!("x = {{{}}}", "'k': 'v',".repeat(12)), "'k'", 0),
         ("x = sys.version_info < y", "<", 0),
         ("x = a == 'TYPE_CHECKING'", "==", 1),

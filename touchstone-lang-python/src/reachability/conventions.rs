@@ -3,6 +3,8 @@
 use touchstone_core::language::text::is_among;
 use touchstone_core::language::{Standing, file_name_of};
 
+use crate::syntax::nodes::last_name;
+
 /// Decorators that change a function and register it nowhere. Any other may be how a framework finds it.
 const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter deleter lru_cache cache \
     wraps contextmanager asynccontextmanager dataclass total_ordering final overload unique runtime_checkable \
@@ -27,25 +29,29 @@ const ROLE_SUFFIXES: [&str; 7] = ["Mixin", "Middleware", "Backend", "Plugin", "H
 const HOOK_FUNCTIONS: &str = "create_app make_app application app lambda_handler handler setup load_ipython_extension \
     load_tests makeExtension register includeme upgrade downgrade";
 
-fn last_word(written: &str) -> &str {
-    written.split('[').next().unwrap_or(written).rsplit('.').next().unwrap_or(written)
+/// `Generic` for `typing.Generic[T]`.
+fn bare_name(written: &str) -> &str {
+    last_name(written.split('[').next().unwrap_or(written))
 }
 
-pub fn is_private(name: &str) -> bool {
+pub(super) fn is_private(name: &str) -> bool {
     name.starts_with('_') && !is_special(name)
 }
 
+/// As `__init__` is.
 fn is_special(name: &str) -> bool {
     name.len() > 2 && name.starts_with("__") && name.ends_with("__")
 }
 
-pub fn registers(decorators: &[&str]) -> bool {
-    decorators.iter().any(|decorator| !is_among(last_word(decorator), PLAIN_DECORATORS))
+/// Whether one of these decorators may hand what it decorates to a framework.
+pub(super) fn registers(decorators: &[&str]) -> bool {
+    decorators.iter().any(|decorator| !is_among(bare_name(decorator), PLAIN_DECORATORS))
 }
 
-/// What a class's bases may do with it.
+/// What a class's bases may do with it, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lineage {
+pub(super) enum Lineage {
+    /// They call nothing of it by name.
     Plain,
     /// Its methods may override ones that the base calls.
     Called,
@@ -53,8 +59,9 @@ pub enum Lineage {
     Listed,
 }
 
-pub fn lineage_of_outside(base: &str) -> Lineage {
-    match last_word(base) {
+/// The lineage that comes from a base which is defined in another file.
+pub(super) fn lineage_of_outside(base: &str) -> Lineage {
+    match bare_name(base) {
         name if is_among(PLAIN_BASES, name) || base == "metaclass=ABCMeta" => Lineage::Plain,
         name if is_among(UNLISTED_BASES, name) || name.ends_with("Error") || name.ends_with("Exception") => {
             Lineage::Called
@@ -63,21 +70,24 @@ pub fn lineage_of_outside(base: &str) -> Lineage {
     }
 }
 
-pub fn of_method(name: &str, class: &str, lineage: Lineage) -> Standing {
-    let is_protocol =
-        || is_among(name, PROTOCOL_METHODS) || PROTOCOL_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    let may_override = lineage > Lineage::Plain || ROLE_SUFFIXES.iter().any(|suffix| class.ends_with(suffix));
-    match name {
-        _ if is_special(name) => Standing::WithOwner { expected: true },
-        // A mangled name is its class's alone.
-        _ if name.starts_with("__") => Standing::Referenced,
-        _ if may_override || is_protocol() => Standing::WithOwner { expected: true },
-        _ => Standing::Referenced,
+pub(super) fn of_method(name: &str, class: &str, lineage: Lineage) -> Standing {
+    if is_special(name) {
+        return Standing::WithOwner { expected: true };
     }
+    // Python mangles such a name, so only its own class can use it.
+    if name.starts_with("__") {
+        return Standing::Referenced;
+    }
+    let may_override = lineage > Lineage::Plain || ROLE_SUFFIXES.iter().any(|suffix| class.ends_with(suffix));
+    if may_override || is_of_protocol(name) { Standing::WithOwner { expected: true } } else { Standing::Referenced }
+}
+
+fn is_of_protocol(method: &str) -> bool {
+    is_among(method, PROTOCOL_METHODS) || PROTOCOL_PREFIXES.iter().any(|prefix| method.starts_with(prefix))
 }
 
 /// Whether a tool looks for this function or class in this file.
-pub fn is_hook(path: &str, name: &str) -> bool {
+pub(super) fn is_hook(path: &str, name: &str) -> bool {
     is_special(name)
         || is_among(name, HOOK_FUNCTIONS)
         || name.starts_with("pytest_")

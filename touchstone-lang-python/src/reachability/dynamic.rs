@@ -1,4 +1,5 @@
-//! The ways in which a tree reaches code without spelling its name. Each is looked for when it is first asked about.
+//! The ways in which a tree reaches code without spelling its name. Each needs a search of every Python file, which is
+//! made when it is first asked about.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -10,67 +11,118 @@ use touchstone_core::language::Files;
 
 use crate::classify::absolute;
 
-type Names = BTreeSet<String>;
-type Found = OnceLock<Result<Names>>;
+// In each match of these patterns, one group captures the name.
 
-pub struct Dynamic<'a> {
+const STAR_IMPORT: &str = r"from ([\w.]+) import \*";
+/// `"visit_" + kind`, `"visit_%s"` and `f"visit_{kind}"`.
+const NAME_PREFIX: &str = r#"["'](_*[^\W_]\w*_)(?:["'] *\+|%s|%\(|\{)"#;
+/// `kind + "_hook"`, `"%s_hook"` and `f"{kind}_hook"`.
+const NAME_SUFFIX: &str = r#"(?:%s|\}|\+ *["'])(_\w+)["']"#;
+const SEVERAL_BASES: &str = r"class \w+\(([^)]*,[^)]*)\)";
+const SEARCHED_OWNER: &str = concat!(
+    // `getattr(owner, variable)`
+    r"getattr\(\s*(?:[\w.]+\.)?(\w+)(?:\(\))?,\s*[a-zA-Z_][\w.]*\s*[,)\[(]",
+    // `dir(owner)`
+    r"|(?:getmembers|vars|dir|Fire)\((\w+)[,)]",
+    // `"package.module.Owner"`
+    r#"|["'](?:\w+[.:])+([A-Z]\w+)["']"#,
+);
+
+type Names = BTreeSet<String>;
+
+pub(super) struct Dynamic<'a> {
     files: &'a dyn Files,
-    starred: Found,
-    prefixes: Found,
-    suffixes: Found,
-    mixed_in: Found,
-    searched: Found,
+    starred: Search,
+    prefixes: Search,
+    suffixes: Search,
+    mixed_in: Search,
+    searched: Search,
 }
 
 impl<'a> Dynamic<'a> {
-    pub fn of(files: &'a dyn Files) -> Self {
-        let [starred, prefixes, suffixes, mixed_in, searched] = Default::default();
-        Self { files, starred, prefixes, suffixes, mixed_in, searched }
+    pub(super) fn of(files: &'a dyn Files) -> Self {
+        Self {
+            files,
+            starred: Search::new(STAR_IMPORT, Captured::Module),
+            prefixes: Search::new(NAME_PREFIX, Captured::Name),
+            suffixes: Search::new(NAME_SUFFIX, Captured::Name),
+            mixed_in: Search::new(SEVERAL_BASES, Captured::Bases),
+            searched: Search::new(SEARCHED_OWNER, Captured::Name),
+        }
     }
 
     /// Modules whose public names another takes with `import *`.
-    pub fn starred(&self) -> Result<&Names> {
-        self.scan(&self.starred, r"from ([\w.]+) import \*", |module, path| vec![absolute(module, path)])
+    pub(super) fn starred(&self) -> Result<&Names> {
+        self.starred.names(self.files)
     }
 
     /// Whether the name may be put together from a fixed part and another, as in `"visit_" + kind`.
-    pub fn composes(&self, name: &str) -> Result<bool> {
-        let prefixes = || self.scan(&self.prefixes, r#"["'](_*[^\W_]\w*_)(?:["'] *\+|%s|%\(|\{)"#, as_it_is);
-        let suffixes = || self.scan(&self.suffixes, r#"(?:%s|\}|\+ *["'])(_\w+)["']"#, as_it_is);
-        Ok((name.trim_start_matches('_').contains('_') && prefixes()?.iter().any(|prefix| name.starts_with(prefix)))
-            || (name.contains('_') && suffixes()?.iter().any(|suffix| name.ends_with(suffix))))
+    pub(super) fn composes(&self, name: &str) -> Result<bool> {
+        let may_have_prefix = name.trim_start_matches('_').contains('_');
+        if may_have_prefix && self.prefixes.names(self.files)?.iter().any(|prefix| name.starts_with(prefix)) {
+            return Ok(true);
+        }
+        let may_have_suffix = name.contains('_');
+        Ok(may_have_suffix && self.suffixes.names(self.files)?.iter().any(|suffix| name.ends_with(suffix)))
     }
 
     /// Classes that are one of several bases, so that another base may call their methods.
-    pub fn mixed_in(&self) -> Result<&Names> {
-        let each = |list: &str, _: &str| list.split([',', '.', '[']).map(|base| base.trim().to_owned()).collect();
-        self.scan(&self.mixed_in, r"class \w+\(([^)]*,[^)]*)\)", each)
+    pub(super) fn mixed_in(&self) -> Result<&Names> {
+        self.mixed_in.names(self.files)
     }
 
     /// Modules and classes whose members are looked up by a computed name or listed, and those named by a dotted path.
-    pub fn searched(&self) -> Result<&Names> {
-        let pattern = r#"getattr\(\s*(?:[\w.]+\.)?(\w+)(?:\(\))?,\s*[a-zA-Z_][\w.]*\s*[,)\[(]|(?:getmembers|vars|dir|Fire)\((\w+)[,)]|["'](?:\w+[.:])+([A-Z]\w+)["']"#;
-        self.scan(&self.searched, pattern, as_it_is)
-    }
-
-    /// `names` is given the text of each match's group, and the file's path.
-    fn scan<'s>(&self, found: &'s Found, pattern: &str, names: fn(&str, &str) -> Vec<String>) -> Result<&'s Names> {
-        let scan_all = || {
-            let mut paths = self.files.paths();
-            paths.retain(|path| path.ends_with(".py"));
-            self.files.preload(&paths)?;
-            let pattern = Regex::new(&format!("(?-u){pattern}")).expect("the pattern is valid");
-            let scan = |path: &&str| -> Result<Vec<String>> {
-                let source = self.files.read(path)?.unwrap_or_default();
-                let groups = pattern.captures_iter(&source).filter_map(|groups| groups.iter().skip(1).flatten().next());
-                Ok(groups.flat_map(|group| names(&String::from_utf8_lossy(group.as_bytes()), path)).collect())
-            };
-            Ok(paths.par_iter().map(scan).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-        };
-        found.get_or_init(scan_all).as_ref().map_err(Clone::clone)
+    pub(super) fn searched(&self) -> Result<&Names> {
+        self.searched.names(self.files)
     }
 }
 
-fn as_it_is(name: &str, _: &str) -> Vec<String> {
-    vec![name.to_owned()]
+/// What a pattern's group holds.
+#[derive(Clone, Copy)]
+enum Captured {
+    Name,
+    /// A module as an import spells it, which may be relative.
+    Module,
+    /// A class's list of bases.
+    Bases,
+}
+
+struct Search {
+    pattern: &'static str,
+    captured: Captured,
+    found: OnceLock<Result<Names>>,
+}
+
+impl Search {
+    fn new(pattern: &'static str, captured: Captured) -> Self {
+        Self { pattern, captured, found: OnceLock::new() }
+    }
+
+    fn names(&self, files: &dyn Files) -> Result<&Names> {
+        self.found.get_or_init(|| self.in_tree(files)).as_ref().map_err(Clone::clone)
+    }
+
+    fn in_tree(&self, files: &dyn Files) -> Result<Names> {
+        let mut paths = files.paths();
+        paths.retain(|path| path.ends_with(".py"));
+        files.preload(&paths)?;
+        let regex = Regex::new(&format!("(?-u){}", self.pattern)).expect("the pattern is valid");
+        let by_file: Result<Vec<_>> = paths.par_iter().map(|path| self.in_file(&regex, files, path)).collect();
+        Ok(by_file?.into_iter().flatten().collect())
+    }
+
+    fn in_file(&self, regex: &Regex, files: &dyn Files, path: &str) -> Result<Vec<String>> {
+        let source = files.read(path)?.unwrap_or_default();
+        let mut names = Vec::new();
+        for groups in regex.captures_iter(&source) {
+            let Some(group) = groups.iter().skip(1).flatten().next() else { continue };
+            let text = String::from_utf8_lossy(group.as_bytes());
+            match self.captured {
+                Captured::Name => names.push(text.into_owned()),
+                Captured::Module => names.push(absolute(&text, path)),
+                Captured::Bases => names.extend(text.split([',', '.', '[']).map(|base| base.trim().to_owned())),
+            }
+        }
+        Ok(names)
+    }
 }

@@ -1,231 +1,266 @@
-//! The definitions and references of one file. An import is a definition too, so chains of them resolve.
+//! The references of one file, each with the definition that it is made from.
+//!
+//! A top-level `from … import` is a definition too, so that a chain of imports resolves one link at a time:
+//!
+//! ```text
+//! from shop.cart import total     defines the link `total`, which refers to `total` in `shop.cart`
+//! import shop.tax as tax
+//!
+//! def bill(order):
+//!     return (total(order)        refers to the bare name `total`, which is the link
+//!         + tax.rate()            refers to `rate` in `shop.tax`
+//!         + order.fee())          refers to a member `fee` of anything; `order` is a local and refers to nothing
+//! ```
 
 use std::collections::{HashMap, HashSet};
 
 use touchstone_core::language::text::words;
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Node, Qualifier, Reference, Standing, Step, Syntax, children, fields, line_of,
-    walk,
+    Definition, DefinitionKind, Facts, Node, Qualifier, Reference, Standing, Step, Syntax, fields, line_of, walk,
 };
 
-use super::conventions::{Lineage, is_hook, is_private, lineage_of_outside, of_method, registers};
+use super::conventions::is_private;
+use super::definitions;
 use crate::classify::{absolute, dotted};
-use crate::syntax::nodes::{
-    bound_names, callee, decorators, each_definition, is_bound, is_docstring, string_content, undecorated,
-};
+use crate::syntax::nodes::{InnerScopes, bound_names, callee, function_depth, is_bound, is_docstring, string_content};
 
-pub fn of_source(file: &Syntax) -> Facts {
-    let facts =
-        Facts { path: file.path.clone(), module: dotted(&file.path), broken: file.broken.clone(), ..Facts::default() };
-    let mut reader = Reader {
+pub(super) fn of_source(file: &Syntax) -> Facts {
+    let definitions = definitions::of_source(file);
+    let mut reader = ReferenceReader {
         file,
-        facts,
+        definitions: definitions.list,
+        index_by_node: definitions.index_by_node,
+        references: Vec::new(),
         imported: HashMap::new(),
-        open: Vec::new(),
+        enclosing: Vec::new(),
         locals: HashSet::new(),
         seen: HashSet::new(),
     };
-    let starts = reader.define();
-    walk(file.tree.root_node(), |step| {
-        while reader
-            .open
-            .last()
-            .is_some_and(|&index| reader.facts.definitions[index].range.end <= step.node.start_byte())
-        {
-            reader.open.pop();
-            reader.locals.clear();
-        }
-        if let Some(&index) = starts.get(&step.node.id()) {
-            reader.open.push(index);
-        }
-        reader.visit(step)
-    });
-    let mut facts = reader.facts;
+    walk(file.tree.root_node(), |step| reader.visit(step));
+
+    // Any word of code that does not parse may be a reference.
+    let mut references = reader.references;
     for broken in &file.broken {
-        facts.references.extend(Reference::each_word(&file.source[broken.range.clone()], &Qualifier::Unknown));
+        references.extend(Reference::each_word(&file.source[broken.range.clone()], &Qualifier::Unknown));
     }
-    facts
+    Facts {
+        path: file.path.clone(),
+        module: dotted(&file.path),
+        definitions: reader.definitions,
+        references,
+        broken: file.broken.clone(),
+        ..Facts::default()
+    }
 }
 
-struct Reader<'t> {
+struct ReferenceReader<'t> {
     file: &'t Syntax,
-    facts: Facts,
-    /// The dotted name that each imported name stands for, where there is only one.
+    definitions: Vec<Definition>,
+    /// From the id of a definition's node to its index in `definitions`.
+    index_by_node: HashMap<usize, usize>,
+    references: Vec<Reference>,
+    /// The dotted name that each imported name stands for, or `None` if the file imports several things under it.
     imported: HashMap<&'t str, Option<String>>,
-    /// The definitions around the current node.
-    open: Vec<usize>,
+    /// The indices of the definitions around the current node.
+    enclosing: Vec<usize>,
     /// The variables of the function whose body is being read.
     locals: HashSet<&'t str>,
-    seen: HashSet<(Option<usize>, &'t str, Qualifier)>,
+    seen: HashSet<SeenReference<'t>>,
 }
 
-impl<'t> Reader<'t> {
-    /// Returns the index of the definition that each node starts.
-    fn define(&mut self) -> HashMap<usize, usize> {
-        let file = self.file;
-        let has = |word| touchstone_core::language::text::contains(&file.source, word);
-        let lists_subclasses = has("__init_subclass__") || has("__subclasses__");
-        let lists_globals = has("globals()") || has("sys.modules[__name__]") || has("eval(");
-        let serves_tests = has("import pytest")
-            || file
-                .path
-                .split(['/', '.'])
-                .any(|part| matches!(part, "testing" | "test" | "testutils" | "factories" | "fixtures"));
-        let (mut starts, mut lineages) = (HashMap::new(), HashMap::new());
-        each_definition(file, |step, classes| {
-            let (node, definition) = (step.node, undecorated(step.node));
-            let (name, is_class) = (file.field(definition, "name"), definition.kind() == "class_definition");
-            let mut is_registered = registers(&decorators(node, file));
-            if is_class {
-                let bases = definition.child_by_field_name("superclasses").map_or(Vec::new(), children);
-                let of_base = |base: &Node<'_>| match lineages.get(file.text(*base)) {
-                    Some(_) if lists_subclasses => Lineage::Listed,
-                    known => known.copied().unwrap_or_else(|| lineage_of_outside(file.text(*base))),
-                };
-                let lineage = bases.iter().map(of_base).max().unwrap_or(Lineage::Plain);
-                let is_open = is_registered || looks_itself_up(file.text(node));
-                is_registered |= lineage == Lineage::Listed;
-                lineages.insert(name, lineage.max(if is_open { Lineage::Called } else { Lineage::Plain }));
-            }
-            let standing = match classes.last() {
-                Some(_) if is_registered || is_class => Standing::WithOwner { expected: true },
-                Some(class) => of_method(name, class, lineages[class]),
-                None if is_registered || lists_globals || is_hook(&file.path, name) => Standing::Root,
-                None => Standing::Referenced,
-            };
-            starts.insert(node.id(), self.facts.definitions.len());
-            self.facts.definitions.push(Definition {
-                name: name.to_owned(),
-                symbol: [classes, &[name]].concat().join("."),
-                kind: match classes {
-                    _ if is_class => DefinitionKind::Class,
-                    [] => DefinitionKind::Function,
-                    _ => DefinitionKind::Method,
-                },
-                owner: classes.first().map(|class| (*class).to_owned()),
-                range: node.byte_range(),
-                line: line_of(definition),
-                serves_tests,
-                is_private: is_private(name),
-                standing,
-            });
-        });
-        starts
-    }
+#[derive(PartialEq, Eq, Hash)]
+struct SeenReference<'t> {
+    from: Option<usize>,
+    name: &'t str,
+    qualifier: Qualifier,
+}
 
+/// One `name` or `name as alias` of an import statement.
+struct ImportItem<'t> {
+    node: Node<'t>,
+    name: &'t str,
+    alias: Option<&'t str>,
+}
+
+impl<'t> ReferenceReader<'t> {
+    /// Returns whether the node's children are to be visited.
     fn visit(&mut self, step: Step<'t, '_>) -> bool {
-        let (node, file) = (step.node, self.file);
+        let file = self.file;
+        let node = step.node;
+        self.track_enclosing(node);
         match step.kind {
-            "import_statement" | "import_from_statement" => self.import(step),
+            "import_statement" | "import_from_statement" => self.read_import(node),
             "identifier" if !self.locals.contains(file.text(node)) && !is_only_a_name(step) => {
-                self.refer(file.text(node), Qualifier::Bare)
+                self.refer(file.text(node), Qualifier::Bare);
             }
-            "attribute" => self.select(file.field(node, "object"), file.field(node, "attribute")),
+            "attribute" => self.refer_to_member(file.field(node, "object"), file.field(node, "attribute")),
             "dotted_name" => {
-                let (object, name) = file.text(node).rsplit_once('.').unwrap_or_default();
-                self.select(object, name);
-                return true;
+                if let Some((object, name)) = file.text(node).rsplit_once('.') {
+                    self.refer_to_member(object, name);
+                }
             }
-            "block"
-                if step.parent_kind() == "function_definition"
-                    && step.ancestors.iter().filter(|outer| outer.kind() == "function_definition").count() == 1 =>
-            {
-                self.locals = bound_names(step.ancestors[step.ancestors.len() - 1], file, false);
-                self.locals.retain(|_| !file.text(node).contains("global "));
-            }
-            "expression_statement" => return !is_docstring(node),
-            "string" => self.mention(step),
+            "block" => self.track_locals(step),
+            "expression_statement" if is_docstring(node) => return false,
+            "string" => self.read_string(step),
             _ => {}
         }
         !step.kind.starts_with("import_")
     }
 
-    fn refer(&mut self, name: &'t str, qualifier: Qualifier) {
-        let from = self.open.last().copied();
-        if !name.is_empty() && self.seen.insert((from, name, qualifier.clone())) {
-            self.facts.references.push(Reference { name: name.to_owned(), qualifier, from });
+    /// Leaves the definitions that end before this node, and enters the one that it starts.
+    fn track_enclosing(&mut self, node: Node<'_>) {
+        while let Some(&innermost) = self.enclosing.last()
+            && self.definitions[innermost].range.end <= node.start_byte()
+        {
+            self.enclosing.pop();
+            self.locals.clear();
+        }
+        if let Some(&index) = self.index_by_node.get(&node.id()) {
+            self.enclosing.push(index);
         }
     }
 
-    fn select(&mut self, object: &str, name: &'t str) {
-        let (first, rest) = object.split_at(object.find('.').unwrap_or(object.len()));
-        let is_path = rest.chars().all(|c| c.is_alphanumeric() || "._".contains(c)) && !self.locals.contains(first);
-        let qualifier = match self.imported.get(first) {
-            Some(Some(module)) if is_path => Qualifier::Word(format!("{module}{rest}")),
-            _ if matches!(object, "self" | "cls" | "super()") => Qualifier::Word(String::new()),
-            _ => Qualifier::Member,
+    /// At the body of an outermost function, notes its variables. With a `global` in it, no name is taken as local.
+    fn track_locals(&mut self, block: Step<'t, '_>) {
+        let Some(function) = block.parent() else { return };
+        if function.kind() != "function_definition" || function_depth(block) != 1 {
+            return;
+        }
+        if self.file.text(block.node).contains("global ") {
+            self.locals.clear();
+        } else {
+            self.locals = bound_names(function, self.file, InnerScopes::Skip);
+        }
+    }
+
+    fn refer(&mut self, name: &'t str, qualifier: Qualifier) {
+        if name.is_empty() {
+            return;
+        }
+        let from = self.enclosing.last().copied();
+        let is_new = self.seen.insert(SeenReference { from, name, qualifier: qualifier.clone() });
+        if is_new {
+            self.references.push(Reference { name: name.to_owned(), qualifier, from });
+        }
+    }
+
+    /// For `object.name`.
+    fn refer_to_member(&mut self, object: &str, name: &'t str) {
+        let qualifier = match self.imported_path(object) {
+            Some(path) => Qualifier::Word(path),
+            // An empty word is no module's name, so only a member of a class can be meant.
+            None if matches!(object, "self" | "cls" | "super()") => Qualifier::Word(String::new()),
+            None => Qualifier::Member,
         };
         self.refer(name, qualifier);
     }
 
-    fn import(&mut self, statement: Step<'t, '_>) {
-        let (node, file) = (statement.node, self.file);
-        let module = node.child_by_field_name("module_name").map(|module| absolute(file.text(module), &file.path));
-        let line_end =
-            memchr::memchr(b'\n', &file.source[node.end_byte()..]).map_or(file.source.len(), |at| node.end_byte() + at);
-        let is_exported =
-            file.path.ends_with("__init__.py") || file.slice(node.start_byte()..line_end).contains("noqa");
-        for item in fields(node, "name") {
-            let name = file.text(item.child_by_field_name("name").unwrap_or(item));
-            let alias = item.child_by_field_name("alias").map(|alias| file.text(alias));
-            let first = name.split('.').next().unwrap_or(name);
-            let target = module
-                .as_ref()
-                .map_or((if alias.is_some() { name } else { first }).to_owned(), |module| format!("{module}.{name}"));
-            let known = self.imported.entry(alias.unwrap_or(first)).or_insert(Some(target.clone()));
-            known.take_if(|known| *known != target);
+    /// The full dotted name of an expression such as `np.linalg`, which starts with an imported name.
+    fn imported_path(&self, expression: &str) -> Option<String> {
+        let (first, rest) = expression.split_at(expression.find('.').unwrap_or(expression.len()));
+        let target = self.imported.get(first)?.as_ref()?;
+        let is_dotted_name = rest.chars().all(|c| c.is_alphanumeric() || c == '.' || c == '_');
+        if !is_dotted_name || self.locals.contains(first) {
+            return None;
+        }
+        Some(format!("{target}{rest}"))
+    }
+
+    fn read_import(&mut self, statement: Node<'t>) {
+        let file = self.file;
+        let module = statement.child_by_field_name("module_name").map(|name| absolute(file.text(name), &file.path));
+        for node in fields(statement, "name") {
+            let item = ImportItem {
+                node,
+                name: file.text(node.child_by_field_name("name").unwrap_or(node)),
+                alias: node.child_by_field_name("alias").map(|alias| file.text(alias)),
+            };
+            self.note_imported(&item, module.as_deref());
             let Some(module) = module.clone() else { continue };
-            if !self.open.is_empty() {
-                self.refer(name, Qualifier::Word(module));
-                continue;
+            if self.enclosing.is_empty() {
+                self.define_link(&item, module, statement);
+            } else {
+                self.refer(item.name, Qualifier::Word(module));
             }
-            let local = alias.unwrap_or(name).to_owned();
-            let from = Some(self.facts.definitions.len());
-            self.facts.references.push(Reference { name: name.to_owned(), qualifier: Qualifier::Word(module), from });
-            self.facts.definitions.push(Definition {
-                symbol: format!("import {local}"),
-                name: local,
-                kind: DefinitionKind::Link,
-                owner: None,
-                range: item.byte_range(),
-                line: line_of(item),
-                serves_tests: false,
-                is_private: is_private(alias.unwrap_or(name)),
-                standing: if is_exported || alias == Some(name) { Standing::Root } else { Standing::Referenced },
-            });
         }
     }
 
-    /// A string may be a name, a dotted path, an annotation or a template. A sentence is none of those.
-    fn mention(&mut self, string: Step<'t, '_>) {
-        let (file, content) = (self.file, string_content(string.node, self.file));
-        let is_export =
-            string.ancestors.iter().rev().nth(1).is_some_and(|outer| file.field(*outer, "left") == "__all__");
-        let is_template = content.contains("{{")
-            || content.contains("{%")
-            || (content.contains('{') && !file.text(string.node).starts_with('f'));
-        let is_annotation = string
-            .ancestors
-            .iter()
-            .any(|outer| outer.kind() == "type" || callee(*outer, file).is_some_and(|name| name.ends_with("cast")));
-        if !content.contains(' ') || content.contains('[') || is_template || is_annotation {
-            for (at, word) in words(content.as_bytes()) {
-                self.refer(&content[at..at + word.len()], if is_export { Qualifier::Bare } else { Qualifier::Unknown });
-            }
+    fn note_imported(&mut self, item: &ImportItem<'t>, from_module: Option<&str>) {
+        // `import a.b` binds `a`, and `import a.b as c` binds `c` to `a.b`.
+        let first = item.name.split('.').next().unwrap_or(item.name);
+        let target = match from_module {
+            Some(module) => format!("{module}.{}", item.name),
+            None if item.alias.is_some() => item.name.to_owned(),
+            None => first.to_owned(),
+        };
+        let known = self.imported.entry(item.alias.unwrap_or(first)).or_insert(Some(target.clone()));
+        if *known != Some(target) {
+            *known = None;
+        }
+    }
+
+    fn define_link(&mut self, item: &ImportItem<'t>, module: String, statement: Node<'t>) {
+        let local_name = item.alias.unwrap_or(item.name);
+        // `import a as a` is the typed way to say that a name is exported.
+        let is_exported = item.alias == Some(item.name) || exports_its_names(statement, self.file);
+        self.references.push(Reference {
+            name: item.name.to_owned(),
+            qualifier: Qualifier::Word(module),
+            from: Some(self.definitions.len()),
+        });
+        self.definitions.push(Definition {
+            symbol: format!("import {local_name}"),
+            name: local_name.to_owned(),
+            kind: DefinitionKind::Link,
+            owner: None,
+            range: item.node.byte_range(),
+            line: line_of(item.node),
+            serves_tests: false,
+            is_private: is_private(local_name),
+            standing: if is_exported { Standing::Root } else { Standing::Referenced },
+        });
+    }
+
+    fn read_string(&mut self, string: Step<'t, '_>) {
+        let content = string_content(string.node, self.file);
+        if !may_name_code(string, content, self.file) {
+            return;
+        }
+        let qualifier = if is_listed_in_all(string, self.file) { Qualifier::Bare } else { Qualifier::Unknown };
+        for (start, word) in words(content.as_bytes()) {
+            self.refer(&content[start..start + word.len()], qualifier.clone());
         }
     }
 }
 
-/// Whether a class finds its own members by a name that is wholly computed.
-fn looks_itself_up(class: &str) -> bool {
-    let is_computed =
-        |rest: &str| !rest.trim_start_matches([',', ' ', '\n']).trim_start_matches('f').starts_with(['"', '\'']);
-    let lookups = ["getattr(self", "getattr(cls"].into_iter().flat_map(|call| class.split(call).skip(1));
-    lookups.filter(|rest| rest.starts_with(',')).any(is_computed)
-        || ["dir(self)", "dir(cls)", "getmembers(", "vars(cls)"].iter().any(|call| class.contains(call))
+/// An import in a package's `__init__.py`, or one that is excused with `noqa`, is there for other modules to use.
+fn exports_its_names(import: Node<'_>, file: &Syntax) -> bool {
+    let rest = &file.source[import.end_byte()..];
+    let line_end = import.end_byte() + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+    file.path.ends_with("__init__.py") || file.slice(import.start_byte()..line_end).contains("noqa")
 }
 
-/// A name that is being declared, or that belongs to something else.
+/// A string may be a name, a dotted path, an annotation or a template. A sentence is none of those.
+fn may_name_code(string: Step<'_, '_>, content: &str, file: &Syntax) -> bool {
+    if !content.contains(' ') || content.contains('[') {
+        return true;
+    }
+    // The braces of an f-string hold code, which is read as such.
+    let has_format_fields = content.contains('{') && !file.text(string.node).starts_with('f');
+    if has_format_fields || content.contains("{{") || content.contains("{%") {
+        return true;
+    }
+    let is_cast = |node: Node<'_>| callee(node, file).is_some_and(|name| name.ends_with("cast"));
+    string.ancestors.iter().any(|&outer| outer.kind() == "type" || is_cast(outer))
+}
+
+/// Whether a string is an item of `__all__ = [...]`.
+fn is_listed_in_all(string: Step<'_, '_>, file: &Syntax) -> bool {
+    let [.., assignment, _list] = *string.ancestors else { return false };
+    file.field(assignment, "left") == "__all__"
+}
+
+/// Whether an identifier is being declared, or is the name of an attribute or of a keyword argument.
 fn is_only_a_name(step: Step<'_, '_>) -> bool {
     match step.parent_kind() {
         "function_definition" | "class_definition" | "keyword_argument" => step.is_field("name"),

@@ -1,8 +1,10 @@
 //! What Python files define and mention, and which mention can mean which definition.
 
 mod conventions;
+mod definitions;
 mod dynamic;
 mod facts;
+mod projects;
 mod resolver;
 
 use std::sync::Arc;
@@ -14,24 +16,26 @@ use touchstone_core::language::{Facts, Files, LanguageSettings, Qualifier, Reach
 use crate::Python;
 use crate::syntax::parse;
 
+/// Files of Cython, Jupyter, Kivy and Zope, which call Python by name.
+const CALLING_EXTENSIONS: [&str; 5] = [".pyx", ".pxd", ".ipynb", ".kv", ".zcml"];
+
 impl Reachability for Python {
     fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts {
-        match path.ends_with(".py") {
-            true => facts::of_source(&parse(path, source)),
-            false => Facts {
-                path: path.to_owned(),
-                references: Reference::each_word(&source, &Qualifier::Unknown),
-                ..Facts::default()
-            },
+        if path.ends_with(".py") {
+            return facts::of_source(&parse(path, source));
         }
+        let references = Reference::each_word(&source, &Qualifier::Unknown);
+        Facts { path: path.to_owned(), references, ..Facts::default() }
     }
 
     fn names_code(&self, path: &str) -> bool {
-        may_name_code(path)
-            || [".pyx", ".pxd", ".ipynb", ".kv", ".zcml"].iter().any(|extension| path.ends_with(extension))
+        may_name_code(path) || CALLING_EXTENSIONS.iter().any(|extension| path.ends_with(extension))
     }
 
     fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>> {
         Ok(Box::new(resolver::Modules::new(files, settings)?))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,104 +1,81 @@
 //! Python's rules of visibility, as far as syntax can apply them.
 
 use touchstone_core::Result;
-use touchstone_core::language::text::contains;
 use touchstone_core::language::{
     Definition, DefinitionKind, Facts, FileClass, Files, LanguageSettings, Qualifier, Reference, Resolver, Standing,
-    file_name_of, folder_of, folders_up, joined, within,
 };
 
 use super::conventions::is_private;
 use super::dynamic::Dynamic;
+use super::projects::Projects;
 use crate::classify::{by_path, dotted};
+use crate::syntax::nodes::last_name;
 
-/// What shows that a project with a build backend is still not meant to be imported.
-const APPLICATION_FILES: [&str; 4] = ["manage.py", "wsgi.py", "asgi.py", "Procfile"];
-const APPLICATION_SETTINGS: [&str; 3] = ["package-mode = false", "package = false", "Private :: Do Not Upload"];
-/// Folders of a library's repository that are not shipped with it.
-const UNSHIPPED: [&str; 6] = ["scripts", "examples", "docs", "benchmarks", "tools", "bin"];
-
-pub struct Modules<'a> {
-    /// The folder of each project, the deepest first, and whether it is a library.
-    projects: Vec<(String, bool)>,
+pub(super) struct Modules<'a> {
+    projects: Projects,
     dynamic: Dynamic<'a>,
 }
 
 impl<'a> Modules<'a> {
-    pub fn new(files: &'a dyn Files, settings: &LanguageSettings) -> Result<Self> {
-        let paths = files.paths();
-        let is_manifest = |path: &&&str| {
-            matches!(file_name_of(path), "pyproject.toml" | "setup.py") && by_path(path) == Some(FileClass::Support)
-        };
-        let mut projects = vec![(String::new(), settings.library == Some(true))];
-        for folder in paths.iter().filter(is_manifest).map(|path| folder_of(path)) {
-            let text = files.read(&joined(folder, "pyproject.toml"))?.unwrap_or_default();
-            let is_built =
-                contains(&text, "[build-system]") || paths.binary_search(&joined(folder, "setup.py").as_str()).is_ok();
-            let is_sign = |inner: &str| {
-                APPLICATION_FILES.contains(&file_name_of(inner))
-                    && (!inner.contains('/')
-                        || (!folders_up(folder_of(inner)).any(|above| {
-                            UNSHIPPED.contains(&above) || above.contains("test") || above.contains("example")
-                        }) && is_beside_settings(&paths, folder, inner)))
-            };
-            let is_application = APPLICATION_SETTINGS.iter().any(|setting| contains(&text, setting))
-                || paths.iter().filter_map(|path| within(folder, path)).any(is_sign);
-            projects.insert(0, (folder.to_owned(), settings.library.unwrap_or(is_built && !is_application)));
+    pub(super) fn new(files: &'a dyn Files, settings: &LanguageSettings) -> Result<Self> {
+        Ok(Self { projects: Projects::find(files, settings)?, dynamic: Dynamic::of(files) })
+    }
+
+    fn spares_member(&self, class: &str, member: &Definition) -> Result<bool> {
+        if self.dynamic.composes(&member.name)? {
+            return Ok(true);
         }
-        projects.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
-        Ok(Self { projects, dynamic: Dynamic::of(files) })
+        // A name that starts with two underscores is mangled, so another base cannot call it.
+        if !member.name.starts_with("__") && self.dynamic.mixed_in()?.contains(class) {
+            return Ok(true);
+        }
+        Ok(!member.is_private && self.dynamic.searched()?.contains(class))
     }
 
-    /// A shipped file's path in its library.
-    fn in_library<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let (inner, is_library) =
-            self.projects.iter().find_map(|(folder, is_library)| Some((within(folder, path)?, *is_library)))?;
-        (is_library && !inner.split_once('/').is_some_and(|(top, _)| UNSHIPPED.contains(&top))).then_some(inner)
+    fn spares_top_level(&self, module: &str, definition: &Definition) -> Result<bool> {
+        let is_public = !definition.is_private;
+        if is_public && self.dynamic.starred()?.iter().any(|target| can_import(target, module)) {
+            return Ok(true);
+        }
+        if definition.kind == DefinitionKind::Link {
+            return Ok(false);
+        }
+        if self.dynamic.composes(&definition.name)? {
+            return Ok(true);
+        }
+        Ok(is_public && self.dynamic.searched()?.contains(last_name(module)))
     }
-}
-
-/// A library may have a module called `wsgi.py` too; an application's stands beside its settings.
-fn is_beside_settings(paths: &[&str], project: &str, inner: &str) -> bool {
-    let settings = joined(project, &joined(folder_of(inner), "settings"));
-    paths.iter().any(|path| path.starts_with(&settings))
-}
-
-/// Whether an import of `target` can mean this module, whichever folder is on the import path.
-fn is_module(module: &str, target: &str) -> bool {
-    module.strip_suffix(target).is_some_and(|above| above.is_empty() || above.ends_with('.'))
 }
 
 impl Resolver for Modules<'_> {
     fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
-        let shipped = self.in_library(&file.path).filter(|_| !definition.is_private);
-        match (shipped, definition.standing) {
-            _ if by_path(&file.path) == Some(FileClass::Support) => Standing::Root,
-            // An instance of a private class may be handed out too.
-            (Some(_), Standing::Referenced) if definition.owner.is_some() => Standing::WithOwner { expected: true },
-            (Some(inner), Standing::Referenced)
-                if definition.kind != DefinitionKind::Link && !dotted(inner).split('.').any(is_private) =>
-            {
-                Standing::Root
-            }
-            (_, standing) => standing,
+        if by_path(&file.path) == Some(FileClass::Support) {
+            return Standing::Root;
         }
+        if definition.standing != Standing::Referenced || definition.is_private {
+            return definition.standing;
+        }
+        let Some(path) = self.projects.path_in_library(&file.path) else { return Standing::Referenced };
+        // A library may hand out an instance of any class, even of a private one.
+        if definition.owner.is_some() {
+            return Standing::WithOwner { expected: true };
+        }
+        if definition.kind == DefinitionKind::Link || dotted(path).split('.').any(is_private) {
+            return Standing::Referenced;
+        }
+        Standing::Root
     }
 
     fn might_bind(&self, from: &Facts, reference: &Reference, to: &Facts, definition: &Definition) -> bool {
-        match (&reference.qualifier, &definition.owner) {
-            (Qualifier::Unknown, _) | (Qualifier::Member | Qualifier::Word(_), Some(_)) => true,
-            // A module can be a value too. But few are used for what they import.
-            (Qualifier::Member, None) => definition.kind != DefinitionKind::Link,
-            (Qualifier::Word(target), None) => !target.is_empty() && is_module(&to.module, target),
-            (Qualifier::Bare, None) => from.path == to.path,
-            // In a class's own body, as in `alias = method`.
-            (Qualifier::Bare, Some(_)) => {
-                from.path == to.path
-                    && reference
-                        .from
-                        .and_then(|index| from.definitions.get(index))
-                        .is_some_and(|outer| outer.kind != DefinitionKind::Function)
-            }
+        let is_member = definition.owner.is_some();
+        match &reference.qualifier {
+            Qualifier::Unknown => true,
+            Qualifier::Member | Qualifier::Word(_) if is_member => true,
+            // The value may be a module. But a module that is passed around is rarely used for what it imports.
+            Qualifier::Member => definition.kind != DefinitionKind::Link,
+            Qualifier::Word(target) => !target.is_empty() && can_import(target, &to.module),
+            Qualifier::Bare if is_member => from.path == to.path && is_made_in_class(reference, from),
+            Qualifier::Bare => from.path == to.path,
         }
     }
 
@@ -111,31 +88,28 @@ impl Resolver for Modules<'_> {
     }
 
     fn spares(&self, file: &Facts, definition: &Definition) -> Result<bool> {
-        let (dynamic, name, is_public) = (&self.dynamic, &definition.name, !definition.is_private);
-        let module = file.module.rsplit('.').next().unwrap_or_default();
-        Ok(match &definition.owner {
-            Some(class) => {
-                dynamic.composes(name)?
-                    || (!name.starts_with("__") && dynamic.mixed_in()?.contains(class))
-                    || (is_public && dynamic.searched()?.contains(class))
-            }
-            None if is_public && dynamic.starred()?.iter().any(|target| is_module(&file.module, target)) => true,
-            None if definition.kind == DefinitionKind::Link => false,
-            None => dynamic.composes(name)? || (is_public && dynamic.searched()?.contains(module)),
-        })
+        match &definition.owner {
+            Some(class) => self.spares_member(class, definition),
+            None => self.spares_top_level(&file.module, definition),
+        }
     }
 
     fn assumption(&self) -> String {
-        let mut libraries: Vec<String> = self
-            .projects
-            .iter()
-            .filter(|(_, is_library)| *is_library)
-            .map(|(folder, _)| format!("./{folder}"))
-            .collect();
-        libraries.dedup();
-        match &libraries[..] {
-            [] => "taken for an application, so public names need a caller".to_owned(),
-            folders => format!("{} taken for a library, so its public names count as used", folders.join(", ")),
+        let folders: Vec<String> = self.projects.library_folders().iter().map(|folder| format!("./{folder}")).collect();
+        if folders.is_empty() {
+            return "taken for an application, so public names need a caller".to_owned();
         }
+        format!("{} taken for a library, so its public names count as used", folders.join(", "))
     }
+}
+
+/// Whether an import of `target` can mean this module, whichever folder is on the import path.
+fn can_import(target: &str, module: &str) -> bool {
+    module.strip_suffix(target).is_some_and(|above| above.is_empty() || above.ends_with('.'))
+}
+
+/// Only inside a class can a bare name mean a method, as in `alias = method`.
+fn is_made_in_class(reference: &Reference, file: &Facts) -> bool {
+    let enclosing = reference.from.and_then(|index| file.definitions.get(index));
+    enclosing.is_some_and(|definition| definition.kind != DefinitionKind::Function)
 }

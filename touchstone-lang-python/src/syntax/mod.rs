@@ -1,6 +1,6 @@
 //! Parses Python, including the valid code that the released grammar rejects.
 
-pub mod nodes;
+pub(crate) mod nodes;
 mod repair;
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use touchstone_core::language::parsing::{self, Grammar};
 
 use crate::Python;
 
-pub fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
+pub(crate) fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
     parsing::parse(&Python, path, source)
 }
 
@@ -30,8 +30,17 @@ impl Grammar for Python {
 }
 
 #[cfg(test)]
-pub fn sample(code: &str) -> Syntax {
+pub(crate) fn sample(code: &str) -> Syntax {
     parse("a.py", code.as_bytes().into())
+}
+
+/// A fixture without the line break that opens it, and without the indentation of its first line.
+#[cfg(test)]
+pub(crate) fn unindented(fixture: &str) -> String {
+    let fixture = fixture.trim_start_matches('\n');
+    let margin = &fixture[..fixture.len() - fixture.trim_start().len()];
+    let lines: Vec<&str> = fixture.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)).collect();
+    lines.join("\n") + "\n"
 }
 
 #[cfg(test)]
@@ -48,13 +57,33 @@ mod tests {
     #[test]
     fn valid_code_that_the_grammar_rejects_is_parsed() {
         let cases = [
-            "class A[T = int, *U = *tuple[int, str]]:\n    pass\n\n\n",
-            "lazy import json\nif x:\n    lazy from a import b\n\n",
-            "if x:\n    y = (a.  # why\nb +\nc)\n",
-            "type A[T: (int, str) = int] = list[T]\nx = t'{y!r}'\nz = [*a for a in b]\n\n",
+            r"
+            class A[T = int, *U = *tuple[int, str]]:
+                pass
+
+
+            def f[T = str](): pass",
+            r"
+            lazy import json
+            if x:
+                lazy from a import b
+
+            def f[T = str](): pass",
+            r"
+            if x:
+                y = (a.  # why
+            b +
+            c)
+            def f[T = str](): pass",
+            r"
+            type A[T: (int, str) = int] = list[T]
+            x = t'{y!r}'
+            z = [*a for a in b]
+
+            def f[T = str](): pass",
         ];
         for code in cases {
-            let file = sample(&format!("{code}def f[T = str](): pass\n"));
+            let file = sample(&unindented(code));
             assert!(file.broken.is_empty(), "{code}");
             assert_eq!(functions(&file), ["f:5"], "{code}");
         }
@@ -62,7 +91,16 @@ mod tests {
 
     #[test]
     fn an_error_spoils_only_its_own_definition() {
-        let file = sample("@x\ndef a(): pass\ndef b():\n    if (:\ns = '''\ndef text(): pass'''\n@y\ndef c(): pass\n");
+        let code = r"
+            @x
+            def a(): pass
+            def b():
+                if (:
+            s = '''
+            def text(): pass'''
+            @y
+            def c(): pass";
+        let file = sample(&unindented(code));
         assert_eq!(functions(&file), ["a:1", "c:7"]);
         assert_eq!(file.broken.len(), 1);
     }

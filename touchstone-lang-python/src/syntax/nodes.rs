@@ -1,55 +1,79 @@
-//! Questions about Python's syntax that more than one job asks.
+//! Questions about Python's syntax that several modules ask.
 
 use std::collections::HashSet;
 
 use touchstone_core::language::{Node, Step, Syntax, children, walk};
 
 /// The `def` or `class` itself, without its decorators.
-pub fn undecorated(node: Node<'_>) -> Node<'_> {
+pub(crate) fn undecorated(node: Node<'_>) -> Node<'_> {
     node.child_by_field_name("definition").unwrap_or(node)
 }
 
 /// What each decorator names, without its arguments.
-pub fn decorators<'f>(node: Node<'_>, file: &'f Syntax) -> Vec<&'f str> {
-    let written = children(node).into_iter().filter(|child| child.kind() == "decorator").map(|child| file.text(child));
-    written.map(|text| text.trim_start_matches('@').split(['(', '#']).next().unwrap_or_default().trim()).collect()
+pub(crate) fn decorators<'f>(node: Node<'_>, file: &'f Syntax) -> Vec<&'f str> {
+    let mut names = Vec::new();
+    for child in children(node) {
+        if child.kind() == "decorator" {
+            let text = file.text(child).trim_start_matches('@');
+            let name_end = text.find(['(', '#']).unwrap_or(text.len());
+            names.push(text[..name_end].trim());
+        }
+    }
+    names
 }
 
-pub fn is_docstring(statement: Node<'_>) -> bool {
+/// `c` for `a.b.c`.
+pub(crate) fn last_name(dotted: &str) -> &str {
+    dotted.rsplit('.').next().unwrap_or(dotted)
+}
+
+/// The arguments of a call.
+pub(crate) fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
+    call.child_by_field_name("arguments").map(children).unwrap_or_default()
+}
+
+/// How many functions a node is in, counted from the start of the walk.
+pub(crate) fn function_depth(step: Step<'_, '_>) -> usize {
+    step.ancestors.iter().filter(|outer| outer.kind() == "function_definition").count()
+}
+
+/// Whether a statement is nothing but a string, wherever it stands.
+pub(crate) fn is_docstring(statement: Node<'_>) -> bool {
     statement.kind() == "expression_statement"
         && statement.child_count() == 1
         && statement.child(0).is_some_and(is_string)
 }
 
-pub fn is_string(node: Node<'_>) -> bool {
+pub(crate) fn is_string(node: Node<'_>) -> bool {
     matches!(node.kind(), "string" | "concatenated_string")
 }
 
 /// The text between a string's quotes.
-pub fn string_content<'f>(string: Node<'_>, file: &'f Syntax) -> &'f str {
+pub(crate) fn string_content<'f>(string: Node<'_>, file: &'f Syntax) -> &'f str {
     let parts = children(string);
-    parts
-        .first()
-        .zip(parts.last())
-        .map_or("", |(start, end)| file.slice(start.end_byte()..end.start_byte().max(start.end_byte())))
+    let Some(opening_quote) = parts.first() else { return "" };
+    let closing_quote = parts[parts.len() - 1];
+    let start = opening_quote.end_byte();
+    file.slice(start..closing_quote.start_byte().max(start))
 }
 
 /// Whether the node is a statement of a module or of a block.
-pub fn is_statement(step: Step<'_, '_>) -> bool {
+pub(crate) fn is_statement(step: Step<'_, '_>) -> bool {
     matches!(step.parent_kind(), "block" | "module")
         && step.node.is_named()
         && !step.node.is_extra()
         && step.kind != "case_clause"
 }
 
-pub fn is_compound(statement: Node<'_>) -> bool {
+/// Whether a statement has a block of its own.
+pub(crate) fn is_compound(statement: Node<'_>) -> bool {
     let kind = statement.kind();
     kind.ends_with("_definition")
         || ["if", "for", "while", "try", "with", "match"].contains(&kind.trim_end_matches("_statement"))
 }
 
 /// A body of nothing but a docstring, `pass`, `...` or `raise NotImplementedError`.
-pub fn is_stub(function: Node<'_>, file: &Syntax) -> bool {
+pub(crate) fn is_stub(function: Node<'_>, file: &Syntax) -> bool {
     let is_empty = |statement: Node<'_>| {
         is_docstring(statement)
             || matches!(file.text(statement), "pass" | "...")
@@ -59,7 +83,7 @@ pub fn is_stub(function: Node<'_>, file: &Syntax) -> bool {
 }
 
 /// What a call or a call statement invokes, as written.
-pub fn callee<'f>(node: Node<'_>, file: &'f Syntax) -> Option<&'f str> {
+pub(crate) fn callee<'f>(node: Node<'_>, file: &'f Syntax) -> Option<&'f str> {
     match node.kind() {
         "call" => Some(file.field(node, "function")),
         "expression_statement" | "await" => callee(children(node).pop()?, file),
@@ -68,42 +92,56 @@ pub fn callee<'f>(node: Node<'_>, file: &'f Syntax) -> Option<&'f str> {
 }
 
 /// Whether this identifier is given a value where it stands.
-pub fn is_bound(name: Step<'_, '_>) -> bool {
-    let is_pattern = |step: &Step<'_, '_>| {
+pub(crate) fn is_bound(name: Step<'_, '_>) -> bool {
+    let is_in_pattern = |step: &Step<'_, '_>| {
         matches!(
             step.parent_kind(),
             "pattern_list" | "tuple_pattern" | "list_pattern" | "list_splat_pattern" | "dictionary_splat_pattern"
         )
     };
-    name.outward().find(|step| !is_pattern(step)).is_some_and(|target| match target.parent_kind() {
+    let Some(target) = name.outward().find(|step| !is_in_pattern(step)) else { return false };
+    match target.parent_kind() {
         "parameters" | "lambda_parameters" | "typed_parameter" | "as_pattern_target" => true,
         "default_parameter" | "typed_default_parameter" | "named_expression" => target.is_field("name"),
         "assignment" | "for_statement" | "for_in_clause" => target.is_field("left"),
         _ => false,
-    })
+    }
 }
 
-/// The parameters and variables of a function and of everything in it.
-pub fn bound_names<'f>(function: Node<'_>, file: &'f Syntax, enters_scopes: bool) -> HashSet<&'f str> {
-    let (mut names, mut global) = (HashSet::new(), HashSet::new());
+/// What to do with the functions, classes, lambdas and comprehensions inside a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum InnerScopes {
+    Enter,
+    Skip,
+}
+
+/// The parameters and variables of a function, without those that it declares `global`.
+pub(crate) fn bound_names<'f>(function: Node<'_>, file: &'f Syntax, inner_scopes: InnerScopes) -> HashSet<&'f str> {
+    let mut names = HashSet::new();
+    let mut globals = HashSet::new();
     walk(undecorated(function), |step| {
-        match step.kind {
-            "identifier" if step.parent_kind() == "global_statement" => global.extend([file.text(step.node)]),
-            "identifier" if is_bound(step) => names.extend([file.text(step.node)]),
-            _ => {}
+        if step.kind == "identifier" {
+            if step.parent_kind() == "global_statement" {
+                globals.insert(file.text(step.node));
+            } else if is_bound(step) {
+                names.insert(file.text(step.node));
+            }
         }
         let opens_scope = matches!(step.kind, "function_definition" | "class_definition" | "lambda" | "for_in_clause");
-        enters_scopes || !opens_scope || step.ancestors.is_empty()
+        let is_inner_scope = opens_scope && !step.ancestors.is_empty();
+        !is_inner_scope || inner_scopes == InnerScopes::Enter
     });
-    &names - &global
+    &names - &globals
 }
 
-/// Visits each `def` and `class` that is in no function, with the names of the classes around it.
-pub fn each_definition<'t>(file: &'t Syntax, mut visit: impl FnMut(Step<'t, '_>, &[&'t str])) {
+/// Visits each `def` and `class` that is in no function, with the names of the classes around it. The visited node
+/// includes the decorators.
+pub(crate) fn each_definition<'t>(file: &'t Syntax, mut visit: impl FnMut(Step<'t, '_>, &[&'t str])) {
     walk(file.tree.root_node(), |step| {
         if step.kind.ends_with("_definition") && step.parent_kind() != "decorated_definition" {
             let classes = step.ancestors.iter().filter(|outer| outer.kind() == "class_definition");
-            visit(step, &classes.map(|class| file.field(*class, "name")).collect::<Vec<_>>());
+            let class_names: Vec<&str> = classes.map(|class| file.field(*class, "name")).collect();
+            visit(step, &class_names);
         }
         let holds_statements =
             matches!(step.kind, "module" | "block") || step.kind.ends_with("_clause") || is_compound(step.node);

@@ -1,45 +1,34 @@
 //! Rewrites newer syntax into older of the same length, so that the tree's offsets are those of the real file.
+//!
+//! ```text
+//! lazy import json          import      json
+//! class A[T = int]: ...     class A[T      ]: ...
+//! ```
+//!
+//! In this module `code` is the source with its comments and strings masked, which is searched, and `text` is the copy
+//! that is rewritten. An offset means the same in both.
 
 use std::ops::Range;
 
 use touchstone_core::language::text::{blank, closing, words};
 
-/// The text with every comment turned into `#`s and every string into `"`s, so that offsets are unchanged.
-fn code_only(source: &[u8]) -> Vec<u8> {
-    let mut code = source.to_vec();
-    let mut at = 0;
-    while let Some(start) = memchr::memchr3(b'#', b'"', b'\'', &source[at..]).map(|found| at + found) {
-        let rest = &source[start..];
-        let quote = &rest[..if rest.starts_with(&[rest[0]; 3]) { 3 } else { 1 }];
-        let mut length = quote.len();
-        while length < rest.len() {
-            match rest[length] {
-                b'\n' if rest[0] == b'#' || quote.len() == 1 => break,
-                b'\\' if rest[0] != b'#' => length += if rest[length..].starts_with(b"\\\r\n") { 3 } else { 2 },
-                _ if rest[0] != b'#' && rest[length..].starts_with(quote) => {
-                    length += quote.len();
-                    break;
-                }
-                _ => length += 1,
-            }
+pub(super) fn newer_syntax(source: &[u8]) -> Vec<u8> {
+    let code = code_only(source);
+    let mut text = source.to_vec();
+    let all_words: Vec<_> = words(&code).collect();
+    for pair in all_words.windows(2) {
+        let (start, first) = pair[0];
+        let (second_start, second) = pair[1];
+        let gap = &code[start + first.len()..second_start];
+        if gap.iter().any(|&byte| byte != b' ') {
+            continue;
         }
-        at = (start + length).min(source.len());
-        code[start..at].fill(if rest[0] == b'#' { b'#' } else { b'"' });
-    }
-    code
-}
-
-pub fn newer_syntax(source: &[u8]) -> Vec<u8> {
-    let (code, mut text) = (code_only(source), source.to_vec());
-    let all: Vec<_> = words(&code).collect();
-    for pair in all.windows(2) {
-        let [(at, word), (next_at, next)] = *pair else { continue };
-        let end = next_at + next.len();
-        match (word, next) {
-            _ if !code[at + word.len()..next_at].iter().all(|&byte| byte == b' ') => {}
+        let end = second_start + second.len();
+        match (first, second) {
+            // The second word moves to the front, so that the line keeps its indentation.
             (b"lazy", b"import" | b"from") => {
-                blank(&mut text[at..end]);
-                text[at..at + next.len()].copy_from_slice(next);
+                blank(&mut text[start..end]);
+                text[start..start + second.len()].copy_from_slice(second);
             }
             (b"class" | b"def" | b"type", _) if code.get(end) == Some(&b'[') => drop_defaults(&code, end, &mut text),
             _ => {}
@@ -49,42 +38,101 @@ pub fn newer_syntax(source: &[u8]) -> Vec<u8> {
     text
 }
 
-/// `[T = int]` becomes `[T]`.
+/// Splits a file where a definition, or its first decorator, starts a line.
+pub(super) fn definitions(source: &[u8]) -> Vec<Range<usize>> {
+    definitions_in(&code_only(source))
+}
+
+/// The source with every comment turned into `#`s and every string into `"`s.
+fn code_only(source: &[u8]) -> Vec<u8> {
+    let mut code = source.to_vec();
+    let mut at = 0;
+    while let Some(distance) = memchr::memchr3(b'#', b'"', b'\'', &source[at..]) {
+        let start = at + distance;
+        let rest = &source[start..];
+        if rest[0] == b'#' {
+            at = start + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            code[start..at].fill(b'#');
+        } else {
+            at = start + string_length(rest);
+            code[start..at].fill(b'"');
+        }
+    }
+    code
+}
+
+/// The length of the string whose opening quote starts `source`. One that is not closed ends with its line, or with
+/// the file if it has triple quotes.
+fn string_length(source: &[u8]) -> usize {
+    let is_triple = source.starts_with(&[source[0]; 3]);
+    let quote = if is_triple { &source[..3] } else { &source[..1] };
+    let mut length = quote.len();
+    while length < source.len() {
+        match &source[length..] {
+            [b'\n', ..] if !is_triple => return length,
+            [b'\\', b'\r', b'\n', ..] => length += 3,
+            [b'\\', ..] => length += 2,
+            rest if rest.starts_with(quote) => return length + quote.len(),
+            _ => length += 1,
+        }
+    }
+    source.len()
+}
+
+/// `[T = int]` becomes `[T]`, in the list of type parameters whose bracket is at `open`.
 fn drop_defaults(code: &[u8], open: usize, text: &mut [u8]) {
-    let (mut at, mut default, end) = (open + 1, None, closing(code, open).unwrap_or(0));
+    let Some(end) = closing(code, open) else { return };
+    let mut default_start = None;
+    let mut at = open + 1;
     while at < end {
         match code[at] {
-            b'(' | b'[' | b'{' => at = closing(code, at).unwrap_or(end) - 1,
-            b'=' => default = default.or(Some(at)),
-            b',' | b']' => default.take().into_iter().for_each(|start| blank(&mut text[start..at])),
+            b'(' | b'[' | b'{' => {
+                at = closing(code, at).unwrap_or(end);
+                continue;
+            }
+            b'=' if default_start.is_none() => default_start = Some(at),
+            b',' | b']' => {
+                if let Some(start) = default_start.take() {
+                    blank(&mut text[start..at]);
+                }
+            }
             _ => {}
         }
         at += 1;
     }
 }
 
-/// The grammar takes a line that is dedented inside brackets for the end of a block.
+/// Puts what is in brackets on one line, without its comments. The grammar takes a line that is dedented inside
+/// brackets for the end of a block.
 fn join_bracketed_lines(code: &[u8], text: &mut [u8]) {
+    // Each definition is searched alone, so that a bracket which is never closed does not reach into the next.
     for part in definitions_in(code) {
         let mut at = part.start;
-        while let Some(open) = memchr::memchr3(b'(', b'[', b'{', &code[at..part.end]).map(|found| at + found) {
+        while let Some(distance) = memchr::memchr3(b'(', b'[', b'{', &code[at..part.end]) {
+            let open = at + distance;
             at = closing(&code[..part.end], open).unwrap_or(open + 1);
-            (open..at).filter(|&inside| b"#\\\r\n".contains(&code[inside])).for_each(|inside| text[inside] = b' ');
+            for inside in open..at {
+                if matches!(code[inside], b'#' | b'\\' | b'\r' | b'\n') {
+                    text[inside] = b' ';
+                }
+            }
         }
     }
 }
 
-/// Splits a file where a definition, or its first decorator, starts a line.
-pub fn definitions(source: &[u8]) -> Vec<Range<usize>> {
-    definitions_in(&code_only(source))
-}
-
 fn definitions_in(code: &[u8]) -> Vec<Range<usize>> {
-    let (mut starts, mut is_decorated) = (vec![0], code.starts_with(b"@"));
-    for at in memchr::memchr_iter(b'\n', code).map(|at| at + 1) {
-        let is_decorator = code[at..].starts_with(b"@");
-        if is_decorator || ["def ", "async def ", "class "].iter().any(|word| code[at..].starts_with(word.as_bytes())) {
-            starts.extend((!std::mem::replace(&mut is_decorated, is_decorator)).then_some(at));
+    let mut starts = vec![0];
+    let mut follows_decorator = code.starts_with(b"@");
+    for line_break in memchr::memchr_iter(b'\n', code) {
+        let line_start = line_break + 1;
+        let line = &code[line_start..];
+        let is_decorator = line.starts_with(b"@");
+        let is_definition = ["def ", "async def ", "class "].iter().any(|word| line.starts_with(word.as_bytes()));
+        if is_decorator || is_definition {
+            if !follows_decorator {
+                starts.push(line_start);
+            }
+            follows_decorator = is_decorator;
         }
     }
     starts.push(code.len());
