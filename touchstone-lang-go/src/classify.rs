@@ -1,44 +1,61 @@
-//! What a file is, by the go command's own rules.
+//! Says whether a file is source, a test or something else, by the go command's own rules.
 
 use touchstone_core::SkipReason;
 use touchstone_core::language::{FileClass, file_name_of, folder_of};
 
 const MANIFESTS: [&str; 5] = ["go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"];
 
-pub fn by_path(path: &str) -> Option<FileClass> {
-    let name = file_name_of(path);
-    let is_go = name.ends_with(".go");
-    let is_support = MANIFESTS.contains(&name) || name.ends_with(".s");
-    let folders = || folder_of(path).split('/');
-    if folders().any(|folder| folder == "testdata") {
+/// `None` for a file that has nothing to do with Go.
+pub(crate) fn by_path(path: &str) -> Option<FileClass> {
+    if is_in_folder(path, "testdata") {
         return Some(FileClass::Fixture);
     }
-    if !is_go && !is_support {
+    let name = file_name_of(path);
+    let is_support = MANIFESTS.contains(&name) || name.ends_with(".s");
+    if !name.ends_with(".go") && !is_support {
         return None;
     }
-    // A package of the project's own may be called `vendor`; a vendored one lies below its host's name.
-    let after_vendor = folders().skip_while(|folder| *folder != "vendor").nth(1);
-    let is_vendored = after_vendor.is_some_and(|host| host.contains('.') || path.starts_with("vendor/"));
-    Some(match name {
-        _ if is_vendored || folders().any(|folder| folder == "node_modules") => FileClass::Vendored,
-        _ if path.split('/').any(|part| part.starts_with(['_', '.'])) => FileClass::Fixture,
-        _ if is_support => FileClass::Support,
-        _ if name.ends_with("_test.go") => FileClass::Test,
-        _ => FileClass::Source,
-    })
+    let class = if is_vendored(path) || is_in_folder(path, "node_modules") {
+        FileClass::Vendored
+    } else if is_ignored_by_go(path) {
+        FileClass::Fixture
+    } else if is_support {
+        FileClass::Support
+    } else if name.ends_with("_test.go") {
+        FileClass::Test
+    } else {
+        FileClass::Source
+    };
+    Some(class)
 }
 
-pub fn by_header(source: &[u8]) -> Option<SkipReason> {
-    let lines = source.split(|&byte| byte == b'\n').map(String::from_utf8_lossy);
-    for line in lines {
+fn is_in_folder(path: &str, name: &str) -> bool {
+    folder_of(path).split('/').any(|folder| folder == name)
+}
+
+/// A project may call a package of its own `vendor`. So below the root, the next folder must look like a host name.
+fn is_vendored(path: &str) -> bool {
+    let after_vendor = folder_of(path).split('/').skip_while(|folder| *folder != "vendor").nth(1);
+    after_vendor.is_some_and(|host| host.contains('.') || path.starts_with("vendor/"))
+}
+
+fn is_ignored_by_go(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with(['_', '.']))
+}
+
+/// Reads the comments before the package clause for a reason to skip the file.
+pub(crate) fn by_header(source: &[u8]) -> Option<SkipReason> {
+    for line in source.split(|&byte| byte == b'\n') {
+        let line = String::from_utf8_lossy(line);
         let line = line.trim_start_matches('\u{feff}').trim();
-        match line {
-            _ if line.starts_with("package ") => break,
-            _ if line.starts_with("// Code generated ") && line.ends_with(" DO NOT EDIT.") => {
-                return Some(SkipReason::Generated);
-            }
-            "//go:build ignore" | "// +build ignore" => return Some(SkipReason::NeverBuilt),
-            _ => {}
+        if line.starts_with("package ") {
+            break;
+        }
+        if line.starts_with("// Code generated ") && line.ends_with(" DO NOT EDIT.") {
+            return Some(SkipReason::Generated);
+        }
+        if matches!(line, "//go:build ignore" | "// +build ignore") {
+            return Some(SkipReason::NeverBuilt);
         }
     }
     None
@@ -51,29 +68,37 @@ mod tests {
     #[test]
     fn paths_follow_the_go_commands_rules() {
         use FileClass::*;
-        let cases = [
-            ("a/b.go", Some(Source)),
-            ("shop/vendor/vendor.go", Some(Source)),
-            ("shop/vendor/api/api.go", Some(Source)),
-            ("a/b_test.go", Some(Test)),
-            ("a/testdata/b.go", Some(Fixture)),
-            ("a/testdata/b.json", Some(Fixture)),
-            ("_examples/b.go", Some(Fixture)),
-            ("vendor/local/b.go", Some(Vendored)),
-            ("svc/vendor/example.com/x/b.go", Some(Vendored)),
-            ("svc/go.mod", Some(Support)),
-            ("README.md", None),
-        ];
-        for (path, class) in cases {
-            assert_eq!(by_path(path), class, "{path}");
-        }
+        assert_eq!(by_path("a/b.go"), Some(Source));
+        assert_eq!(by_path("shop/vendor/vendor.go"), Some(Source));
+        assert_eq!(by_path("shop/vendor/api/api.go"), Some(Source));
+        assert_eq!(by_path("a/b_test.go"), Some(Test));
+        assert_eq!(by_path("a/testdata/b.go"), Some(Fixture));
+        assert_eq!(by_path("a/testdata/b.json"), Some(Fixture));
+        assert_eq!(by_path("_examples/b.go"), Some(Fixture));
+        assert_eq!(by_path("vendor/local/b.go"), Some(Vendored));
+        assert_eq!(by_path("svc/vendor/example.com/x/b.go"), Some(Vendored));
+        assert_eq!(by_path("svc/go.mod"), Some(Support));
+        assert_eq!(by_path("README.md"), None);
     }
 
     #[test]
     fn a_header_counts_only_before_the_package_clause() {
-        let generated = "\u{feff}// Code generated by x. DO NOT EDIT.\r\n\r\npackage a\r\n";
-        assert_eq!(by_header(generated.as_bytes()), Some(SkipReason::Generated));
-        assert_eq!(by_header(b"package a\n// Code generated by x. DO NOT EDIT.\n"), None);
-        assert_eq!(by_header(b"//go:build ignore\n\npackage main\n"), Some(SkipReason::NeverBuilt));
+        let generated = r"// Code generated by x. DO NOT EDIT.
+
+package a
+";
+        let saved_on_windows = format!("\u{feff}{}", generated.replace('\n', "\r\n"));
+        assert_eq!(by_header(saved_on_windows.as_bytes()), Some(SkipReason::Generated));
+
+        let too_late = br"package a
+// Code generated by x. DO NOT EDIT.
+";
+        assert_eq!(by_header(too_late), None);
+
+        let ignored = br"//go:build ignore
+
+package main
+";
+        assert_eq!(by_header(ignored), Some(SkipReason::NeverBuilt));
     }
 }

@@ -1,71 +1,117 @@
-//! What a list of statements needs in order to mean the same inside a new block.
+//! Adjusts a copy of some statements so that it means the same inside a new block, next to the original.
 
 use std::collections::BTreeSet;
 
+use touchstone_core::language::probe::{Splice, insertion};
 use touchstone_core::language::{Node, Syntax, children, walk};
 
 use crate::syntax::nodes::{FUNCTIONS, declared, items, parameter_names};
-use touchstone_core::language::probe::{Splice, insertion};
 
-/// The function whose body a list of statements is.
-pub fn function_of(list: Node<'_>) -> Option<Node<'_>> {
-    list.parent()?.parent().filter(|outer| FUNCTIONS.contains(&outer.kind()))
+/// The function whose body a list of statements is. `None` for the list of an inner block.
+pub(super) fn function_of(list: Node<'_>) -> Option<Node<'_>> {
+    let block = list.parent()?;
+    block.parent().filter(|owner| FUNCTIONS.contains(&owner.kind()))
 }
 
-/// The list's own `:=` statements.
-fn short_declarations<'t>(list: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-    let unlabelled = |statement| {
-        let inner = |outer: &Node<'t>| (outer.kind() == "labeled_statement").then(|| children(*outer).pop()).flatten();
-        std::iter::successors(Some(statement), inner).last()
-    };
-    children(list).into_iter().filter_map(unlabelled).filter(|statement| statement.kind() == "short_var_declaration")
+/// The `:=` statements that stand directly in a list, with or without a label.
+fn short_declarations(list: Node<'_>) -> Vec<Node<'_>> {
+    let statements = children(list).into_iter().map(without_labels);
+    statements.filter(|statement| statement.kind() == "short_var_declaration").collect()
 }
 
-/// A `:=` reuses a parameter or a clause's variable, but in a new block it would declare another. Declaring them
-/// again at the block's start restores that.
-pub fn redeclarations(list: Node<'_>, file: &Syntax) -> String {
-    let owner = list.parent().unwrap_or(list);
-    let outer = match (function_of(list), owner.kind()) {
-        (Some(function), _) => {
-            [parameter_names(function, "receiver"), parameter_names(function, "parameters")].concat()
+fn without_labels(mut statement: Node<'_>) -> Node<'_> {
+    while statement.kind() == "labeled_statement"
+        && let Some(inner) = children(statement).pop()
+    {
+        statement = inner;
+    }
+    statement
+}
+
+/// The code to put at the start of a new block around the list, such as `n := n; _ = n; `.
+///
+/// In a function's own block, `n, err := f()` assigns to a parameter `n`. In a new block it would declare another `n`,
+/// perhaps of another type. Declaring `n` first in the new block makes it an assignment again.
+pub(super) fn redeclarations(list: Node<'_>, file: &Syntax) -> String {
+    let mut on_the_left = BTreeSet::new();
+    for statement in short_declarations(list) {
+        for name in declared(statement) {
+            on_the_left.insert(file.text(name));
         }
-        (_, "communication_case") => owner.child_by_field_name("communication").map_or(Vec::new(), declared),
-        (_, "type_case" | "default_case") => owner.parent().map_or(Vec::new(), declared),
-        _ => Vec::new(),
-    };
-    let reused: BTreeSet<&str> = short_declarations(list).flat_map(declared).map(|name| file.text(name)).collect();
-    let names = outer.into_iter().map(|name| file.text(name)).filter(|name| *name != "_" && reused.contains(name));
-    names.map(|name| format!("{name} := {name}; _ = {name}; ")).collect()
+    }
+    let mut code = String::new();
+    for name in declared_in_header(list) {
+        let name = file.text(name);
+        if name != "_" && on_the_left.contains(name) {
+            code.push_str(&format!("{name} := {name}; _ = {name}; "));
+        }
+    }
+    code
 }
 
-/// A named result cannot be declared again, so a `:=` that reuses one assigns it through a new variable.
-/// `None` where that variable might get another type.
-pub fn result_assignments(list: Node<'_>, file: &Syntax) -> Option<Vec<Splice>> {
-    let results = function_of(list).map_or(Vec::new(), |function| parameter_names(function, "result"));
-    let is_result = |name: &Node<'_>| {
-        file.text(*name) != "_" && results.iter().any(|result| file.text(*result) == file.text(*name))
+/// The variables that share the list's scope but are declared before it: parameters, or a clause's own variables.
+fn declared_in_header(list: Node<'_>) -> Vec<Node<'_>> {
+    if let Some(function) = function_of(list) {
+        let mut names = parameter_names(function, "receiver");
+        names.extend(parameter_names(function, "parameters"));
+        return names;
+    }
+    let Some(clause) = list.parent() else { return Vec::new() };
+    let header = match clause.kind() {
+        "communication_case" => clause.child_by_field_name("communication"),
+        "type_case" | "default_case" => clause.parent(),
+        _ => None,
     };
+    header.map_or(Vec::new(), declared)
+}
+
+/// The splices that keep a copy of the list assigning to its function's named results.
+///
+/// A named result cannot be declared again, because a bare `return` would not see the new variable. So
+/// `n, err := f()` becomes `n, _result42 := f(); err = _result42`.
+///
+/// `None` if the list cannot be copied: with several values on the right, the temporary might get another type.
+pub(super) fn result_assignments(list: Node<'_>, file: &Syntax) -> Option<Vec<Splice>> {
+    let Some(function) = function_of(list) else { return Some(Vec::new()) };
+    let results: Vec<&str> = parameter_names(function, "result").into_iter().map(|name| file.text(name)).collect();
     let mut splices = Vec::new();
     for statement in short_declarations(list) {
-        for name in declared(statement).into_iter().filter(is_result) {
-            let stand_in = (items(statement, "right").len() == 1).then(|| format!("_result{}", name.start_byte()))?;
-            splices.push(insertion(statement.end_byte(), format!("; {} = {stand_in}", file.text(name))));
-            splices.push((name.byte_range(), stand_in));
+        for variable in declared(statement) {
+            let name = file.text(variable);
+            if name == "_" || !results.contains(&name) {
+                continue;
+            }
+            if items(statement, "right").len() != 1 {
+                return None;
+            }
+            let temporary = format!("_result{}", variable.start_byte());
+            splices.push(insertion(statement.end_byte(), format!("; {name} = {temporary}")));
+            splices.push((variable.byte_range(), temporary));
         }
     }
     Some(splices)
 }
 
-/// Labels are unique in a function, so a copy gives its own a suffix.
-pub fn label_suffixes(copied: Node<'_>, suffix: usize, file: &Syntax) -> Vec<Splice> {
-    let (mut defined, mut labels) = (BTreeSet::new(), Vec::new());
+/// Labels must be unique in a function, so a copy adds a suffix to those that it defines.
+pub(super) fn label_suffixes(copied: Node<'_>, suffix: usize, file: &Syntax) -> Vec<Splice> {
+    let mut defined = BTreeSet::new();
+    let mut mentions = Vec::new();
     walk(copied, |step| {
         if step.kind == "label_name" {
-            defined.extend((step.parent_kind() == "labeled_statement").then(|| file.text(step.node)));
-            labels.push(step.node);
+            mentions.push(step.node);
+            if step.parent_kind() == "labeled_statement" {
+                defined.insert(file.text(step.node));
+            }
         }
+        // A closure has labels of its own.
         step.kind != "func_literal"
     });
-    labels.retain(|label| defined.contains(file.text(*label)));
-    labels.into_iter().map(|label| (label.byte_range(), format!("{}_{suffix}", file.text(label)))).collect()
+    let mut splices = Vec::new();
+    for mention in mentions {
+        let label = file.text(mention);
+        if defined.contains(label) {
+            splices.push((mention.byte_range(), format!("{label}_{suffix}")));
+        }
+    }
+    splices
 }

@@ -1,202 +1,368 @@
-//! Writes one file with all its mutants, each under a switch. Line directives keep every line's number.
+//! Rewrites a file so that it holds all its mutants, each behind a switch that is read at run time.
+//!
+//! Each mutant belongs to a [unit](super::units), such as a statement or a condition. A mutated copy of the unit goes
+//! before the original, which stays in place. With the mutant `+=` to `-=` as number 1, `total += n` becomes:
+//!
+//! ```text
+//! if probe.At(2); probe.Active == 1 {
+//! /*line :7:2*/total -= n } else {
+//! /*line :7:2*/total += n }
+//! ```
+//!
+//! `probe.Active` is the number of the mutant that is switched on. `probe.At` records that a test reached a site, which
+//! tells which tests can kill the mutants there. The line directives keep the line numbers of the original file.
+//!
+//! Units nest: a statement may hold a condition that has mutants too. Only the original gets those inner switches. A
+//! copy needs none, since only one mutant is on at a time.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use touchstone_core::language::probe::{Splice, insertion, spliced};
 use touchstone_core::language::{Edit, Node, Syntax};
 
 use super::copies::{function_of, label_suffixes, redeclarations, result_assignments};
-use super::units::{Shape, Unit, around, written_type};
+use super::units::{Shape, Unit, around, evident_type};
 use crate::probe::{PROBE, imports, loop_counters};
-use touchstone_core::language::probe::{Splice, insertion, spliced};
 
 /// The compiler's time grows faster than a function's size, so mutants past this many bytes of copies are left out.
-const COPIES_PER_DECLARATION: usize = 1 << 20;
+const COPIED_BYTES_PER_DECLARATION: usize = 1 << 20;
 
-/// The value of the switch for a mutant. 0 is for none.
-pub fn number(mutant: usize) -> usize {
+/// The value of the switch that turns a mutant on. 0 turns all of them off.
+pub(super) fn number(mutant: usize) -> usize {
     mutant + 1
 }
 
-/// How many sites that many mutants can have: an even one for each unit, and an odd one for each statement in it.
-pub fn most_sites(mutants: usize) -> usize {
+/// How many sites that many mutants can have.
+pub(super) fn most_sites(mutants: usize) -> usize {
     2 * number(mutants)
 }
 
+/// The site at the start of a unit, which is numbered after the unit's first mutant.
+fn unit_site(first_mutant: usize) -> usize {
+    2 * number(first_mutant)
+}
+
+/// The site at one statement of a list, which is numbered after the statement's first mutant.
+fn statement_site(first_mutant: usize) -> usize {
+    unit_site(first_mutant) + 1
+}
+
+/// Woven text, and where its mutants are in it: a whole file, or a piece that will be inserted into one.
 #[derive(Default)]
-pub struct Weave {
+pub(super) struct Weave {
     pub text: Vec<u8>,
     pub woven: Vec<WovenMutant>,
 }
 
-pub struct WovenMutant {
+pub(super) struct WovenMutant {
     pub mutant: usize,
+    /// The site that a test passes whenever it reaches the mutant.
     pub site: usize,
-    /// Its copy in the text, and the part of that which the edit is answerable for.
+    /// The bytes of its copy in the woven text.
     pub copy: Range<usize>,
+    /// The part of that copy in which a compile error is the mutant's own fault.
     pub holder: Range<usize>,
-    /// The lines of the declaration that it is in.
+    /// The lines of the top-level declaration that it is in.
     pub lines: Range<u32>,
 }
 
-/// Text to insert, with the mutants in it placed relative to its start.
-#[derive(Default)]
-struct Piece(Weave);
+impl Weave {
+    fn plain(text: impl Into<Vec<u8>>) -> Self {
+        Self { text: text.into(), woven: Vec::new() }
+    }
 
-impl Piece {
     fn push(&mut self, text: &str) {
-        self.0.text.extend_from_slice(text.as_bytes());
+        self.text.extend_from_slice(text.as_bytes());
     }
 
     fn append(&mut self, other: Self) {
-        let shift = |range: Range<usize>| range.start + self.0.text.len()..range.end + self.0.text.len();
-        let moved = other.0.woven.into_iter().map(|woven| WovenMutant {
-            copy: shift(woven.copy),
-            holder: shift(woven.holder),
-            ..woven
-        });
-        self.0.woven.extend(moved.collect::<Vec<_>>());
-        self.0.text.extend(other.0.text);
-    }
-}
-
-impl From<&str> for Piece {
-    fn from(text: &str) -> Self {
-        Self(Weave { text: text.into(), woven: Vec::new() })
-    }
-}
-
-/// Where a piece goes. At one offset, inner units end first and outer ones start first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
-    Plain,
-    Close(usize, Reverse<Shape>),
-    Open(Reverse<usize>, Shape),
-}
-
-struct Weaver<'t> {
-    file: &'t Syntax,
-    counters: Vec<Splice>,
-    pieces: Vec<(usize, Turn, Piece)>,
-}
-
-/// A mutant that cannot be woven is absent from the result. `None` when there is nothing to add to the file.
-pub fn weave(file: &Syntax, mutants: &[(usize, &Edit)], probe_path: &str) -> Option<Weave> {
-    let mut weaver = Weaver { file, counters: loop_counters(file), pieces: Vec::new() };
-    let mut by_unit: BTreeMap<_, Vec<(usize, &Edit, Unit<'_>)>> = BTreeMap::new();
-    let mut copied: HashMap<Range<u32>, usize> = HashMap::new();
-    for &(mutant, edit) in mutants {
-        let Some(unit) = around(&edit.range, file) else { continue };
-        let bytes = copied.entry(declaration_lines(unit.node, file)).or_default();
-        let can_be_copied = unit.shape != Shape::List || result_assignments(unit.node, file).is_some();
-        if can_be_copied && *bytes + unit.range().len() <= COPIES_PER_DECLARATION {
-            *bytes += unit.range().len();
-            by_unit
-                .entry((unit.node.start_byte(), unit.node.end_byte(), unit.shape))
-                .or_default()
-                .push((mutant, edit, unit));
+        let shift = self.text.len();
+        for mut woven in other.woven {
+            woven.copy = woven.copy.start + shift..woven.copy.end + shift;
+            woven.holder = woven.holder.start + shift..woven.holder.end + shift;
+            self.woven.push(woven);
         }
+        self.text.extend(other.text);
     }
-    by_unit.values().for_each(|members| weaver.switch(members));
-    let Weaver { mut pieces, mut counters, .. } = weaver;
-    if pieces.is_empty() && counters.is_empty() {
+}
+
+/// A mutant for which a unit was found.
+struct PlacedMutant<'a> {
+    index: usize,
+    edit: &'a Edit,
+    unit: Unit<'a>,
+}
+
+/// A piece to insert into the original file.
+struct Insertion {
+    offset: usize,
+    order: Order,
+    piece: Weave,
+}
+
+/// Orders the pieces at one offset so that they nest: inner units end first, and outer units start first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    OutsideUnits,
+    UnitEnd { length: usize, shape: Reverse<Shape> },
+    UnitStart { length: Reverse<usize>, shape: Shape },
+}
+
+/// Weaves the mutants, each given as its index and its edit, and adds a counter to each loop that might not end.
+///
+/// A mutant that cannot be woven is absent from the result. `None` when there is nothing to add to the file.
+pub(super) fn weave(file: &Syntax, mutants: &[(usize, &Edit)], probe_path: &str) -> Option<Weave> {
+    let counters = loop_counters(file);
+    let mut insertions = Vec::new();
+    for group in group_by_unit(file, mutants) {
+        insertions.extend(switch(&group, &counters, file));
+    }
+    if insertions.is_empty() && counters.is_empty() {
         return None;
     }
-    counters.push(imports(&file.source, &[(PROBE.to_owned(), probe_path.to_owned())]));
-    pieces.extend(counters.iter().map(|(range, text)| (range.start, Turn::Plain, Piece::from(text.as_str()))));
-    pieces.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-    let (mut whole, mut at) = (Piece::default(), 0);
-    for (offset, _, piece) in pieces {
-        whole.0.text.extend_from_slice(&file.source[std::mem::replace(&mut at, offset)..offset]);
-        whole.append(piece);
+    let import = imports(&file.source, &[(PROBE.to_owned(), probe_path.to_owned())]);
+    for (range, text) in counters.into_iter().chain([import]) {
+        insertions.push(Insertion { offset: range.start, order: Order::OutsideUnits, piece: Weave::plain(text) });
     }
-    whole.0.text.extend_from_slice(&file.source[at..]);
-    Some(whole.0)
+    Some(insert_all(&file.source, insertions))
 }
 
-impl Weaver<'_> {
-    /// Puts the mutated copies of one unit before it.
-    fn switch(&mut self, members: &[(usize, &Edit, Unit<'_>)]) {
-        let (file, unit) = (self.file, members[0].2);
-        let (range, unit_site) = (unit.range(), 2 * number(members[0].0));
-        let function = function_of(unit.node).filter(|_| unit.shape == Shape::List);
-        let again = if unit.shape == Shape::List { redeclarations(unit.node, file) } else { String::new() };
-        let value_type = unit.node.parent().and_then(|list| written_type(list.parent()?, file)).unwrap_or_default();
-        let mut open = Piece::from(&*match unit.shape {
-            Shape::Boolean => format!("({PROBE}.At({unit_site}) < 0 || "),
-            Shape::Value => format!("func() {value_type} {{ {PROBE}.At({unit_site}); "),
-            Shape::Statement | Shape::List => String::new(),
-        });
-        let mut sites = HashMap::new();
-        for (index, &(mutant, edit, Unit { holder, .. })) in members.iter().enumerate() {
-            // A probe at the statement itself tells an unreached mutant from a survivor. A jump could pass it by.
-            let own_probe = unit.shape == Shape::List && holder.parent() == Some(unit.node);
-            let site =
-                if own_probe { *sites.entry(holder.start_byte()).or_insert(2 * number(mutant) + 1) } else { unit_site };
-            let is_on = format!("{PROBE}.Active == {}", number(mutant));
-            let probe = if index == 0 { format!("{PROBE}.At({unit_site}); ") } else { String::new() };
-            let (before, after) = match (unit.shape, function) {
-                (Shape::Boolean, _) => (format!("{is_on} && ("), ") || "),
-                (Shape::Value, _) => (format!("if {is_on} {{ return func() {value_type} {{ return ("), ") }() }; "),
-                (_, Some(function)) if function.child_by_field_name("result").is_none() => {
-                    (format!("if {probe}{is_on} {{ {again}"), "; return } else ")
+/// The mutants that can be woven, in one group for each unit.
+fn group_by_unit<'a>(file: &'a Syntax, mutants: &[(usize, &'a Edit)]) -> Vec<Vec<PlacedMutant<'a>>> {
+    let mut groups: BTreeMap<_, Vec<PlacedMutant<'a>>> = BTreeMap::new();
+    let mut copied_by_declaration: HashMap<Range<u32>, usize> = HashMap::new();
+    for &(index, edit) in mutants {
+        let Some(unit) = around(&edit.range, file) else { continue };
+        if unit.shape == Shape::List && result_assignments(unit.node, file).is_none() {
+            continue;
+        }
+        let copied = copied_by_declaration.entry(declaration_lines(unit.node, file)).or_default();
+        let copied_with_this = *copied + unit.range().len();
+        if copied_with_this > COPIED_BYTES_PER_DECLARATION {
+            continue;
+        }
+        *copied = copied_with_this;
+        let key = (unit.node.start_byte(), unit.node.end_byte(), unit.shape);
+        groups.entry(key).or_default().push(PlacedMutant { index, edit, unit });
+    }
+    groups.into_values().collect()
+}
+
+fn insert_all(source: &[u8], mut insertions: Vec<Insertion>) -> Weave {
+    insertions.sort_by_key(|insertion| (insertion.offset, insertion.order));
+    let mut whole = Weave::default();
+    let mut copied_until = 0;
+    for insertion in insertions {
+        whole.text.extend_from_slice(&source[copied_until..insertion.offset]);
+        whole.append(insertion.piece);
+        copied_until = insertion.offset;
+    }
+    whole.text.extend_from_slice(&source[copied_until..]);
+    whole
+}
+
+/// The insertions that put the mutated copies of one unit before it, and choose between them and the original.
+fn switch(mutants: &[PlacedMutant<'_>], counters: &[Splice], file: &Syntax) -> Vec<Insertion> {
+    let unit = mutants[0].unit;
+    let site = unit_site(mutants[0].index);
+    let form = SwitchForm::of(unit, file);
+
+    let mut start = Weave::plain(form.opening(site));
+    // By the offset of the statement.
+    let mut statement_sites = BTreeMap::new();
+    for (position, mutant) in mutants.iter().enumerate() {
+        // A test can enter a list and leave before the mutant's statement, so that statement gets a site of its own.
+        // One under a label does not, because a jump to the label could pass the site by.
+        let holder = mutant.unit.holder;
+        let mutant_site = if unit.shape == Shape::List && holder.parent() == Some(unit.node) {
+            *statement_sites.entry(holder.start_byte()).or_insert(statement_site(mutant.index))
+        } else {
+            site
+        };
+        if position > 0 {
+            start.push(form.between_copies());
+        }
+        // The compiler counts columns only up to 255. Each copy starts a line, so that an error can be traced to it.
+        start.push(&form.before_copy(mutant.index));
+        start.push("\n");
+        start.append(mutated_copy(mutant, mutant_site, counters, file));
+        start.push(form.after_copy());
+    }
+    start.push(&form.before_original(mutants));
+    start.push("\n");
+    start.push(&line_directive(unit.node));
+
+    let range = unit.range();
+    let length = range.len();
+    let mut insertions = vec![
+        Insertion {
+            offset: range.start,
+            order: Order::UnitStart { length: Reverse(length), shape: unit.shape },
+            piece: start,
+        },
+        Insertion {
+            offset: range.end,
+            order: Order::UnitEnd { length, shape: Reverse(unit.shape) },
+            piece: Weave::plain(form.after_original()),
+        },
+    ];
+    for (offset, site) in statement_sites {
+        // Inside the list's own switch, and outside any switch within the statement.
+        let order = Order::UnitStart { length: Reverse(length), shape: Shape::Statement };
+        insertions.push(Insertion { offset, order, piece: Weave::plain(format!("{PROBE}.At({site}); ")) });
+    }
+    insertions
+}
+
+/// The Go code that goes around a unit's copies and its original.
+enum SwitchForm {
+    /// `(At(2) < 0 || Active == 1 && (COPY) || Active != 1 && (ORIGINAL))`. `At` never gives less than 0.
+    Boolean,
+    /// `func() T { At(2); if Active == 1 { return func() T { return (COPY) }() }; return (ORIGINAL) }()`
+    Value { value_type: String },
+    /// `if At(2); Active == 1 { COPY } else { ORIGINAL }`
+    Block { redeclarations: String },
+    /// `if At(2); Active == 1 { COPY; return } else {}; ORIGINAL`, which leaves the original in the function's own
+    /// scope. A function that has results already ends in a `return` or the like, so its copies need none.
+    FunctionBody { redeclarations: String, has_results: bool },
+}
+
+impl SwitchForm {
+    fn of(unit: Unit<'_>, file: &Syntax) -> Self {
+        match unit.shape {
+            Shape::Boolean => Self::Boolean,
+            Shape::Value => {
+                let spec = unit.node.parent().and_then(|values| values.parent());
+                let value_type = spec.and_then(|spec| evident_type(spec, file));
+                Self::Value { value_type: value_type.unwrap_or_default() }
+            }
+            Shape::Statement => Self::Block { redeclarations: String::new() },
+            Shape::List => {
+                let redeclarations = redeclarations(unit.node, file);
+                let Some(function) = function_of(unit.node) else { return Self::Block { redeclarations } };
+                Self::FunctionBody { redeclarations, has_results: function.child_by_field_name("result").is_some() }
+            }
+        }
+    }
+
+    fn opening(&self, site: usize) -> String {
+        match self {
+            Self::Boolean => format!("({PROBE}.At({site}) < 0 || "),
+            Self::Value { value_type } => format!("func() {value_type} {{ {PROBE}.At({site}); if "),
+            Self::Block { .. } | Self::FunctionBody { .. } => format!("if {PROBE}.At({site}); "),
+        }
+    }
+
+    fn before_copy(&self, mutant: usize) -> String {
+        let is_on = format!("{PROBE}.Active == {}", number(mutant));
+        match self {
+            Self::Boolean => format!("{is_on} && ("),
+            Self::Value { value_type } => format!("{is_on} {{ return func() {value_type} {{ return ("),
+            Self::Block { redeclarations } | Self::FunctionBody { redeclarations, .. } => {
+                format!("{is_on} {{ {redeclarations}")
+            }
+        }
+    }
+
+    fn after_copy(&self) -> &'static str {
+        match self {
+            Self::Boolean => ") || ",
+            Self::Value { .. } => ") }() }; ",
+            Self::FunctionBody { has_results: false, .. } => "; return } else ",
+            Self::Block { .. } | Self::FunctionBody { .. } => " } else ",
+        }
+    }
+
+    fn between_copies(&self) -> &'static str {
+        match self {
+            Self::Boolean => "",
+            Self::Value { .. } | Self::Block { .. } | Self::FunctionBody { .. } => "if ",
+        }
+    }
+
+    fn before_original(&self, mutants: &[PlacedMutant<'_>]) -> String {
+        match self {
+            Self::Boolean => {
+                let mut all_are_off = String::new();
+                for mutant in mutants {
+                    all_are_off.push_str(&format!("{PROBE}.Active != {} && ", number(mutant.index)));
                 }
-                _ => (format!("if {probe}{is_on} {{ {again}"), " } else "),
-            };
-            // The compiler counts columns only up to 255, so an error is told apart by a line of its own.
-            open.push(&(before + "\n"));
-            open.append(self.copy(unit, holder, mutant, edit, site));
-            open.push(after);
-        }
-        let all_off =
-            || members.iter().map(|member| format!("{PROBE}.Active != {} && ", number(member.0))).collect::<String>();
-        let (before, after) = match unit.shape {
-            Shape::Boolean => (all_off() + "(", "))"),
-            Shape::Value => ("return (".to_owned(), ") }()"),
-            // A function's own statements stay in its scope, after copies that never fall through to them.
-            _ if function.is_some() => ("{}; ".to_owned(), ""),
-            _ => (format!("{{ {again}"), " }"),
-        };
-        open.push(&(before + "\n" + &line_directive(unit.node)));
-        self.pieces.push((range.start, Turn::Open(Reverse(range.len()), unit.shape), open));
-        self.pieces.push((range.end, Turn::Close(range.len(), Reverse(unit.shape)), after.into()));
-        for (start, site) in sites {
-            let turn = Turn::Open(Reverse(range.len()), Shape::Statement);
-            self.pieces.push((start, turn, format!("{PROBE}.At({site}); ").as_str().into()));
+                all_are_off + "("
+            }
+            Self::Value { .. } => "return (".to_owned(),
+            Self::Block { redeclarations } => format!("{{ {redeclarations}"),
+            Self::FunctionBody { .. } => "{}; ".to_owned(),
         }
     }
 
-    fn copy(&self, unit: Unit<'_>, holder: Node<'_>, mutant: usize, edit: &Edit, site: usize) -> Piece {
-        let (file, range) = (self.file, unit.range());
-        let mut splices = label_suffixes(unit.node, number(mutant), file);
-        splices.extend(self.counters.iter().filter(|(at, _)| range.start < at.start && at.start < range.end).cloned());
-        splices.extend(
-            (unit.shape == Shape::List).then(|| result_assignments(unit.node, file)).flatten().unwrap_or_default(),
-        );
-        splices.retain(|(at, _)| at.end <= edit.range.start || edit.range.end <= at.start);
-        splices.extend([
-            (edit.range.clone(), edit.replacement.clone()),
-            insertion(range.start, line_directive(unit.node)),
-        ]);
-        let growth = |splice: &Splice| splice.1.len() as isize - splice.0.len() as isize;
-        let moved = |offset: usize| {
-            let earlier = splices.iter().filter(|(at, _)| at.start < offset);
-            (offset - range.start).saturating_add_signed(earlier.map(growth).sum())
-        };
-        let holder = moved(holder.start_byte())..moved(holder.end_byte());
-        let text = spliced(&file.source, range, &mut splices);
-        let woven =
-            WovenMutant { mutant, site, copy: 0..text.len(), holder, lines: declaration_lines(unit.node, file) };
-        Piece(Weave { text, woven: vec![woven] })
+    fn after_original(&self) -> &'static str {
+        match self {
+            Self::Boolean => "))",
+            Self::Value { .. } => ") }()",
+            Self::Block { .. } => " }",
+            Self::FunctionBody { .. } => "",
+        }
     }
 }
 
+/// The text of a mutant's unit, with its edit applied.
+fn mutated_copy(mutant: &PlacedMutant<'_>, site: usize, counters: &[Splice], file: &Syntax) -> Weave {
+    let unit = mutant.unit;
+    let edit = mutant.edit;
+    let range = unit.range();
+
+    let mut splices = label_suffixes(unit.node, number(mutant.index), file);
+    for (at, counter) in counters {
+        if range.start < at.start && at.start < range.end {
+            splices.push((at.clone(), counter.clone()));
+        }
+    }
+    if unit.shape == Shape::List {
+        splices.extend(result_assignments(unit.node, file).unwrap_or_default());
+    }
+    // Splices must not overlap, and the mutant's edit takes precedence.
+    splices.retain(|(at, _)| at.end <= edit.range.start || edit.range.end <= at.start);
+    splices.push((edit.range.clone(), edit.replacement.clone()));
+    splices.push(insertion(range.start, line_directive(unit.node)));
+
+    let holder_start = offset_in_copy(unit.holder.start_byte(), range.start, &splices);
+    let holder_end = offset_in_copy(unit.holder.end_byte(), range.start, &splices);
+    let text = spliced(&file.source, range, &mut splices);
+    let woven = WovenMutant {
+        mutant: mutant.index,
+        site,
+        copy: 0..text.len(),
+        holder: holder_start..holder_end,
+        lines: declaration_lines(unit.node, file),
+    };
+    Weave { text, woven: vec![woven] }
+}
+
+/// Where an offset of the file ends up in a copy that starts at `copy_start`, once the splices are applied.
+fn offset_in_copy(offset: usize, copy_start: usize, splices: &[Splice]) -> usize {
+    let mut added = 0;
+    let mut removed = 0;
+    for (replaced, replacement) in splices {
+        if replaced.start < offset {
+            added += replacement.len();
+            removed += replaced.len();
+        }
+    }
+    (offset - copy_start + added).saturating_sub(removed)
+}
+
+/// Tells the compiler that the text which follows stands where this node does in the original file.
 fn line_directive(node: Node<'_>) -> String {
-    format!("/*line :{}:{}*/", node.start_position().row + 1, node.start_position().column + 1)
+    let start = node.start_position();
+    format!("/*line :{}:{}*/", start.row + 1, start.column + 1)
 }
 
+/// The lines of the top-level declaration around a node, counted from 1.
 fn declaration_lines(node: Node<'_>, file: &Syntax) -> Range<u32> {
     let declaration = file.tree.root_node().child_with_descendant(node).unwrap_or(node);
-    declaration.start_position().row as u32 + 1..declaration.end_position().row as u32 + 2
+    let first = declaration.start_position().row as u32 + 1;
+    let last = declaration.end_position().row as u32 + 1;
+    first..last + 1
 }

@@ -1,4 +1,4 @@
-//! Operators and conditions.
+//! Mutates operators and conditions.
 
 use touchstone_core::Operator;
 use touchstone_core::language::operators::swaps;
@@ -7,70 +7,91 @@ use touchstone_core::language::{Edit, Node, Step, Syntax};
 use super::equivalent;
 use crate::syntax::nodes::{is_condition, operator};
 
+/// Common calls that give a string.
+const STRING_CALLS: [&str; 6] =
+    ["string", "fmt.Sprintf", "fmt.Sprint", "strconv.Itoa", "strings.Join", "strings.Repeat"];
+
 /// `a < b` becomes `a <= b` and `a >= b`; `a + b` becomes `a - b`.
-pub fn binary(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
-    let Some(token) = step.node.child_by_field_name("operator") else { return Vec::new() };
-    let is_worthwhile = |(family, _): &(Operator, &str)| match family {
-        Operator::Boundary => !equivalent::boundary_is_moot(step, file),
-        Operator::Arithmetic => !whole_sum(step).is_some_and(|sum| is_text(sum, file)),
-        _ => true,
-    };
+pub(super) fn binary(expression: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
+    let Some(token) = expression.node.child_by_field_name("operator") else { return Vec::new() };
     // Without a space, `a+-b` would become `a--b` and `a**p` would open a comment.
-    let gap = if b"+-*&^<".contains(&file.source[token.end_byte()]) { " " } else { "" };
-    let swaps = swaps(token.kind(), file.field(step.node, "right")).filter(is_worthwhile);
-    swaps.map(|(family, new)| Edit::new(token.byte_range(), family, format!("{new}{gap}"))).collect()
+    let next_byte = file.source[token.end_byte()];
+    let gap = if b"+-*&^<".contains(&next_byte) { " " } else { "" };
+    let mut edits = Vec::new();
+    for (family, swapped) in swaps(token.kind(), file.field(expression.node, "right")) {
+        let is_pointless = match family {
+            Operator::Boundary => equivalent::boundary_is_irrelevant(expression, file),
+            Operator::Arithmetic => joins_strings(expression, file),
+            _ => false,
+        };
+        if !is_pointless {
+            edits.push(Edit::new(token.byte_range(), family, format!("{swapped}{gap}")));
+        }
+    }
+    edits
 }
 
-fn whole_sum<'t>(step: Step<'t, '_>) -> Option<Node<'t>> {
-    step.outward().map(|outer| outer.node).take_while(|node| operator(*node) == "+").last()
+/// Whether the expression is part of a chain of `+` that has a string anywhere in it.
+fn joins_strings(expression: Step<'_, '_>, file: &Syntax) -> bool {
+    let whole_sum = expression.outward().take_while(|outer| operator(outer.node) == "+").last();
+    whole_sum.is_some_and(|sum| is_string(sum.node, file))
 }
 
 /// Whether an expression is plainly a string, for which `-` would not compile.
-pub fn is_text(expression: Node<'_>, file: &Syntax) -> bool {
+pub(super) fn is_string(expression: Node<'_>, file: &Syntax) -> bool {
     let mut terms = vec![expression];
     while let Some(term) = terms.pop() {
-        let callee = if term.kind() == "call_expression" { file.field(term, "function") } else { "" };
-        if term.kind().ends_with("string_literal")
-            || matches!(
-                callee,
-                "string" | "fmt.Sprintf" | "fmt.Sprint" | "strconv.Itoa" | "strings.Join" | "strings.Repeat"
-            )
-            || callee.ends_with(".String")
-        {
+        if term.kind().ends_with("string_literal") || is_string_call(term, file) {
             return true;
         }
-        terms.extend(
-            ["left", "right"]
-                .iter()
-                .filter(|_| operator(term) == "+")
-                .filter_map(|side| term.child_by_field_name(side)),
-        );
+        if operator(term) == "+" {
+            terms.extend(term.child_by_field_name("left"));
+            terms.extend(term.child_by_field_name("right"));
+        }
     }
     false
 }
 
+fn is_string_call(expression: Node<'_>, file: &Syntax) -> bool {
+    if expression.kind() != "call_expression" {
+        return false;
+    }
+    let callee = file.field(expression, "function");
+    STRING_CALLS.contains(&callee) || callee.ends_with(".String")
+}
+
 /// `!done` becomes `done`; `-n` becomes `n`.
-pub fn unary(node: Node<'_>) -> Option<Edit> {
-    let (token, operand) = (node.child_by_field_name("operator")?, node.child_by_field_name("operand")?);
+pub(super) fn unary(expression: Node<'_>) -> Option<Edit> {
+    let token = expression.child_by_field_name("operator")?;
+    let operand = expression.child_by_field_name("operand")?;
     let family = match token.kind() {
         "!" => Operator::RemoveNegation,
         "-" if !operand.kind().ends_with("_literal") => Operator::Arithmetic,
         _ => return None,
     };
-    // A space keeps `return-n` in two words.
+    // The space keeps `return-n` from becoming one word.
     Some(Edit::new(token.byte_range(), family, " ").shown_as(""))
 }
 
-/// `if a < b` becomes `if true` and `if false`. A loop is only made to stop.
-pub fn forced_conditions(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
+/// `if a < b` becomes `if true` and `if false`. A loop's condition only becomes `false`, so that the loop still ends.
+pub(super) fn forced_conditions(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
     if !is_condition(step) || matches!(step.kind, "true" | "false") {
         return Vec::new();
     }
-    let forced = |value: &str, joiner: &str| {
-        let replacement = format!("{value} {joiner} ({})", file.text(step.node));
-        let gap = if file.source[step.node.start_byte() - 1].is_ascii_alphabetic() { " " } else { "" };
-        Edit::new(step.node.byte_range(), Operator::Condition, format!("{gap}{replacement}")).shown_as(value)
-    };
-    let may_hold = !step.parent_kind().starts_with("for") && !equivalent::guard_is_optional(step, file);
-    may_hold.then(|| forced("true", "||")).into_iter().chain([forced("false", "&&")]).collect()
+    let mut edits = Vec::new();
+    let is_loop = step.parent_kind().starts_with("for");
+    if !is_loop && !equivalent::guard_is_optional(step, file) {
+        edits.push(short_circuit(step.node, "true ||", file).shown_as("true"));
+    }
+    edits.push(short_circuit(step.node, "false &&", file).shown_as("false"));
+    edits
+}
+
+/// Puts a prefix before a condition, so that the condition is never evaluated but its names are still used.
+fn short_circuit(condition: Node<'_>, prefix: &str, file: &Syntax) -> Edit {
+    // In `if(ok)` the keyword would otherwise run into the prefix.
+    let previous_byte = file.source[condition.start_byte() - 1];
+    let gap = if previous_byte.is_ascii_alphabetic() { " " } else { "" };
+    let replacement = format!("{gap}{prefix} ({})", file.text(condition));
+    Edit::new(condition.byte_range(), Operator::Condition, replacement)
 }

@@ -1,4 +1,4 @@
-//! Booleans, numbers, and the strings that steer a program.
+//! Mutates booleans, numbers, and the strings that affect what a program does.
 
 use touchstone_core::Operator;
 use touchstone_core::language::operators::{is_in_glossary, other_number, other_string};
@@ -8,29 +8,37 @@ use crate::syntax::nodes::{FUNCTIONS, is_comparison, operator};
 
 const COMPARING_CALLS: [&str; 4] = ["strings.HasPrefix", "strings.HasSuffix", "strings.Contains", "strings.EqualFold"];
 
-/// `true` becomes `false`, `1` becomes `0`, any other number grows by one, and a string becomes `"mutant"`.
-pub fn changed(step: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
-    let text = file.text(step.node);
-    let (family, replacement) = match step.kind {
-        "true" => (Operator::Boolean, "false".to_owned()),
-        "false" => (Operator::Boolean, "true".to_owned()),
-        "int_literal" | "float_literal" => (Operator::Number, other_number(text, is_divisor(step))?),
-        _ if !steers(step, file) => return None,
-        _ => (Operator::String, other_string(text).to_owned()),
-    };
-    Some(Edit::new(step.node.byte_range(), family, replacement))
+/// `true` and `false` trade places.
+pub(super) fn boolean(literal: Step<'_, '_>) -> Edit {
+    let opposite = if literal.kind == "true" { "false" } else { "true" };
+    Edit::new(literal.node.byte_range(), Operator::Boolean, opposite)
 }
 
-fn is_divisor(step: Step<'_, '_>) -> bool {
-    step.parent().is_some_and(|parent| matches!(operator(parent), "/" | "%")) && step.is_field("right")
+/// `1` becomes `0`, and any other number grows by one.
+pub(super) fn number(literal: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
+    let replacement = other_number(file.text(literal.node), is_divisor(literal))?;
+    Some(Edit::new(literal.node.byte_range(), Operator::Number, replacement))
+}
+
+/// A string that affects behaviour becomes `"mutant"`.
+pub(super) fn string(literal: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
+    if !affects_behaviour(literal, file) {
+        return None;
+    }
+    let replacement = other_string(file.text(literal.node));
+    Some(Edit::new(literal.node.byte_range(), Operator::String, replacement))
+}
+
+fn is_divisor(number: Step<'_, '_>) -> bool {
+    number.parent().is_some_and(|parent| matches!(operator(parent), "/" | "%")) && number.is_field("right")
 }
 
 /// Whether a string is compared, returned or used as a key.
-fn steers(step: Step<'_, '_>, file: &Syntax) -> bool {
-    let Some(parent) = step.up() else { return false };
+fn affects_behaviour(string: Step<'_, '_>, file: &Syntax) -> bool {
+    let Some(parent) = string.up() else { return false };
     match parent.kind {
         "binary_expression" => is_comparison(operator(parent.node)),
-        "index_expression" => step.is_field("index"),
+        "index_expression" => string.is_field("index"),
         "literal_element" => {
             parent.is_field("key") && !parent.up().is_some_and(|entry| is_in_glossary(entry, &FUNCTIONS, file))
         }

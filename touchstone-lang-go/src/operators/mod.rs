@@ -1,4 +1,7 @@
-//! Go's mutants. Go refuses an unused variable or import, so every edit keeps the names that it found.
+//! Makes Go's mutants.
+//!
+//! Go refuses an unused variable or import, so an edit never drops a name. A call that is deleted becomes
+//! `if false { save(x) }`, and the report shows it as a plain deletion.
 
 mod equivalent;
 mod expressions;
@@ -25,14 +28,9 @@ impl MutationOperator for Go {
         match step.kind {
             "binary_expression" => edits.extend(expressions::binary(step, file)),
             "unary_expression" => edits.extend(expressions::unary(step.node)),
-            "true"
-            | "false"
-            | "int_literal"
-            | "float_literal"
-            | "interpreted_string_literal"
-            | "raw_string_literal" => {
-                edits.extend(literals::changed(step, file));
-            }
+            "true" | "false" => edits.push(literals::boolean(step)),
+            "int_literal" | "float_literal" => edits.extend(literals::number(step, file)),
+            "interpreted_string_literal" | "raw_string_literal" => edits.extend(literals::string(step, file)),
             "return_statement" => edits.extend(returns::replaced(step, file)),
             "break_statement" | "continue_statement" => edits.extend(statements::loop_control(step, file)),
             "assignment_statement" | "inc_statement" | "dec_statement" => {
@@ -48,12 +46,18 @@ impl MutationOperator for Go {
     }
 }
 
+/// What a call, or a statement that is a call, invokes, as the source spells it.
 fn callee<'t>(node: Node<'_>, file: &'t Syntax) -> Option<&'t str> {
     match node.kind() {
         "call_expression" => Some(file.field(node, "function")),
         "expression_statement" | "defer_statement" | "go_statement" => callee(children(node).pop()?, file),
         _ => None,
     }
+}
+
+/// The `Close` of `file.Close`.
+fn unqualified(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
 }
 
 #[cfg(test)]

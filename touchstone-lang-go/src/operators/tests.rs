@@ -1,7 +1,11 @@
+//! Checks which mutants small pieces of Go get.
+
 use touchstone_core::language::operators::listing;
 
 use crate::Go;
 use crate::syntax::sample;
+
+const NONE: [&str; 0] = [];
 
 /// Each mutant of the code, as `old -> new`.
 fn mutants(code: &str) -> Vec<String> {
@@ -12,25 +16,36 @@ fn in_function(body: &str) -> Vec<String> {
     mutants(&format!("func f() {{\n{body}\n}}"))
 }
 
+/// How many mutants of a function's body replace text that starts with `original`.
+fn count(body: &str, original: &str) -> usize {
+    in_function(body).iter().filter(|mutant| mutant.starts_with(original)).count()
+}
+
+/// Checks that a function's body has mutants, and that this one is not among them.
+#[track_caller]
+fn assert_left_out(body: &str, mutant: &str) {
+    let found = in_function(body);
+    assert!(!found.is_empty(), "{body}");
+    assert!(!found.contains(&mutant.to_owned()), "{body}: {found:?}");
+}
+
 #[test]
 fn each_family_has_its_mutants() {
-    let cases: [(&str, &[&str]); 12] = [
-        ("x := a < b", &["< -> <=", "< -> >="]),
-        ("x := a && !b", &["&& -> ||", "! -> "]),
-        ("x := a+-b", &["+ -> - ", "- -> "]),
-        ("x := a &^ b", &["&^ -> &"]),
-        ("x := T{true, 0, 1, 0xff, 1.5}", &["true -> false", "0 -> 1", "1 -> 0", "0xff -> 0xfe", "1.5 -> 2.5"]),
-        ("x <<= n", &["<<= -> >>=", "x <<= n -> "]),
-        ("s += \"x\" + y", &["+= -> =", "s += \"x\" + y -> "]),
-        ("if(ok) { go run() }", &["(ok) -> true", "(ok) -> false", "go run() -> "]),
-        ("for ok { break }", &["ok -> false", "break -> continue"]),
-        ("L: for range x { select { default: continue L } }", &["continue -> break"]),
-        ("x := m[\"k\"]", &["\"k\" -> \"mutant\""]),
-        ("switch { case ok: }", &["ok -> true", "ok -> false"]),
-    ];
-    for (body, expected) in cases {
-        assert_eq!(in_function(body), expected, "{body}");
-    }
+    assert_eq!(in_function("x := a < b"), ["< -> <=", "< -> >="]);
+    assert_eq!(in_function("x := a && !b"), ["&& -> ||", "! -> "]);
+    assert_eq!(in_function("x := a+-b"), ["+ -> - ", "- -> "]);
+    assert_eq!(in_function("x := a &^ b"), ["&^ -> &"]);
+    assert_eq!(
+        in_function("x := T{true, 0, 1, 0xff, 1.5}"),
+        ["true -> false", "0 -> 1", "1 -> 0", "0xff -> 0xfe", "1.5 -> 2.5"]
+    );
+    assert_eq!(in_function("x <<= n"), ["<<= -> >>=", "x <<= n -> "]);
+    assert_eq!(in_function(r#"s += "x" + y"#), ["+= -> =", r#"s += "x" + y -> "#]);
+    assert_eq!(in_function("if(ok) { go run() }"), ["(ok) -> true", "(ok) -> false", "go run() -> "]);
+    assert_eq!(in_function("for ok { break }"), ["ok -> false", "break -> continue"]);
+    assert_eq!(in_function("L: for range x { select { default: continue L } }"), ["continue -> break"]);
+    assert_eq!(in_function(r#"x := m["k"]"#), [r#""k" -> "mutant""#]);
+    assert_eq!(in_function("switch { case ok: }"), ["ok -> true", "ok -> false"]);
 }
 
 #[test]
@@ -44,66 +59,116 @@ fn a_returned_value_is_replaced_by_its_type() {
 #[test]
 fn nothing_is_mutated_that_nobody_should_test() {
     let bodies = [
-        "log.Printf(\"%d\", n+1)",
-        "s.logger.With(\"n\", 1).Error(\"failed\")",
-        "if n > 3 { slog.Debug(\"big\") }",
-        "err := fmt.Errorf(\"item %d\", i+1)",
+        r#"log.Printf("%d", n+1)"#,
+        r#"s.logger.With("n", 1).Error("failed")"#,
+        r#"if n > 3 { slog.Debug("big") }"#,
+        r#"err := fmt.Errorf("item %d", i+1)"#,
         "x := make([]int, n, n*2)",
         "x := make(map[int]int, 16)",
         "var x [2 * 8]byte",
         "x := 30 * time.Second",
         "defer file.Close()",
         "_ = unused",
-        "x := \"a\" + b + c",
+        r#"x := "a" + b + c"#,
         "x := open(0o644)",
         "for range x { switch { default: break } }",
     ];
     for body in bodies {
-        assert_eq!(in_function(body), [""; 0], "{body}");
+        assert_eq!(in_function(body), NONE, "{body}");
     }
-    for code in ["const (\nA = iota + 1\n)", "func (e E) Error() string { return \"x\" }", "func f() int { panic(1) }"]
-    {
-        assert_eq!(mutants(code), [""; 0], "{code}");
-    }
+
+    let enumeration = r"
+        const (
+            A = iota + 1
+        )";
+    assert_eq!(mutants(enumeration), NONE);
+    assert_eq!(mutants(r#"func (e E) Error() string { return "x" }"#), NONE);
+    assert_eq!(mutants("func f() int { panic(1) }"), NONE);
 }
 
 #[test]
-fn no_rewrite_is_equal_by_construction() {
-    let cases = [
-        ("x := y * 1", "* -> /"),
-        ("x := len(y) > 0", "> -> >="),
-        ("if a > most { most = a }", "> -> >="),
-        ("if a < b { m = a } else { m = b }", "< -> <="),
-        ("if a < b { return a }\nreturn b", "< -> <="),
-        ("if x < lo { return lo }\nif x > hi { return hi }\nreturn x", "< -> <="),
-        ("if x < 0 { return -x }\nreturn x", "< -> <="),
-        ("if a != b { return a < b }", "< -> <="),
-        ("sort.Slice(x, func(i, j int) bool { return x[i] < x[j] })", "< -> <="),
-        ("if err != nil { return err }\nreturn nil", "err != nil -> true"),
-    ];
-    for (body, equal) in cases {
-        let found = in_function(body);
-        assert!(!found.is_empty() && !found.contains(&equal.to_owned()), "{body}: {found:?}");
-    }
+fn no_mutant_is_equivalent_by_construction() {
+    assert_left_out("x := y * 1", "* -> /");
+    assert_left_out("x := len(y) > 0", "> -> >=");
+    assert_left_out("if a > most { most = a }", "> -> >=");
+    assert_left_out("if a < b { m = a } else { m = b }", "< -> <=");
+    assert_left_out("if a != b { return a < b }", "< -> <=");
+    assert_left_out("sort.Slice(x, func(i, j int) bool { return x[i] < x[j] })", "< -> <=");
+
+    let minimum = r"
+        if a < b { return a }
+        return b";
+    assert_left_out(minimum, "< -> <=");
+
+    let clamp = r"
+        if x < lo { return lo }
+        if x > hi { return hi }
+        return x";
+    assert_left_out(clamp, "< -> <=");
+
+    let absolute_value = r"
+        if x < 0 { return -x }
+        return x";
+    assert_left_out(absolute_value, "< -> <=");
+
+    let passes_an_error_on = r"
+        if err != nil { return err }
+        return nil";
+    assert_left_out(passes_an_error_on, "err != nil -> true");
+}
+
+#[test]
+fn code_that_only_resembles_an_exception_is_mutated() {
     assert!(in_function("if a > most { most, at = a, i }").contains(&"> -> >=".to_owned()));
-    assert!(in_function("log.Append(entry)").len() == 1);
+    assert_eq!(in_function("log.Append(entry)").len(), 1);
 }
 
 #[test]
-fn what_a_test_could_only_repeat_is_left_alone() {
-    let cases: [(&str, &str, usize); 10] = [
-        ("for range a { if b { found = true; break } }", "break", 0),
-        ("for range a { n++; if b { found = true; break } }", "break", 1),
-        ("for range a { if b { found = c; break } }", "break", 1),
-        ("const (\nA = 7\nB = 8\nC = 9\n)", "7", 0),
-        ("const (\nMinTries = 7\nB = 8\nMAX_TRIES = 9\n)", "8", 1),
-        ("const (\nAdmin = 7\nACCOUNT = 8\nC = 9\n)", "8", 0),
-        ("const (\nA = 7\nB = 8\nC = 20\n)", "7", 1),
-        (&format!("x := T{{{}}}", "\"k\": \"v\",".repeat(12)), "\"k\"", 0),
-        (&format!("x := T{{{}}}", "\"k\": \"v\",".repeat(11)), "\"k\"", 11),
-        (&format!("x := T{{{}}}", "\"k\": g,".repeat(12)), "\"k\"", 12),
-    ];
-    for (code, start, count) in cases {
-        assert_eq!(in_function(code).iter().filter(|mutant| mutant.starts_with(start)).count(), count, "{code}");
-    }
+fn a_break_that_only_ends_a_search_is_left_alone() {
+    assert_eq!(count("for range a { if b { found = true; break } }", "break"), 0);
+    assert_eq!(count("for range a { n++; if b { found = true; break } }", "break"), 1);
+    assert_eq!(count("for range a { if b { found = c; break } }", "break"), 1);
+}
+
+#[test]
+fn constants_that_count_up_are_left_alone() {
+    let enumeration = r"
+        const (
+            A = 7
+            B = 8
+            C = 9
+        )";
+    assert_eq!(count(enumeration, "7"), 0);
+
+    let quantities = r"
+        const (
+            MinTries = 7
+            B = 8
+            MAX_TRIES = 9
+        )";
+    assert_eq!(count(quantities, "8"), 1);
+
+    let names_that_only_contain_a_quantity = r"
+        const (
+            Admin = 7
+            ACCOUNT = 8
+            C = 9
+        )";
+    assert_eq!(count(names_that_only_contain_a_quantity, "8"), 0);
+
+    let with_a_gap = r"
+        const (
+            A = 7
+            B = 8
+            C = 20
+        )";
+    assert_eq!(count(with_a_gap, "7"), 1);
+}
+
+#[test]
+fn the_keys_of_a_long_table_of_texts_are_left_alone() {
+    let mutated_keys = |row: &str, rows: usize| count(&format!("x := T{{{}}}", row.repeat(rows)), r#""k""#);
+    assert_eq!(mutated_keys(r#""k": "v","#, 12), 0);
+    assert_eq!(mutated_keys(r#""k": "v","#, 11), 11);
+    assert_eq!(mutated_keys(r#""k": g,"#, 12), 12);
 }

@@ -1,253 +1,245 @@
-//! The definitions and references of one file.
+//! Collects the definitions and references of one file.
+//!
+//! `func Total() int { return tax.Rate() + fee() }` defines `Total`. From that definition it refers to `Rate`,
+//! qualified by the word `tax`, and to the bare names `int`, `tax` and `fee`. The resolver decides what each means.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashSet;
 
+use touchstone_core::language::text::words;
 use touchstone_core::language::{
     Definition, DefinitionKind, Facts, Import, Node, Qualifier, Reference, Standing, Step, Syntax, folder_of, line_of,
     walk,
 };
 
-use crate::syntax::nodes::{
-    CHOICES, CLAUSES, FUNCTIONS, declared, is_exported, items, package_name, receiver_type, specs, statements, symbol,
-};
-use touchstone_core::language::text::words;
+use super::scopes::Locals;
+use crate::syntax::nodes::{is_exported, items, package_name, receiver_type, specs, statements, symbol};
 
-/// Folders named like these hold code for tests in other packages, which Go does not let them share otherwise.
+/// Folders named like these hold helpers for the tests of other packages, which cannot import a `_test.go` file.
 const HELPER_PREFIXES: [&str; 10] =
     ["testutil", "testhelp", "testkit", "testenv", "testsupport", "testserver", "mock", "fake", "stub", "fixture"];
 const HELPER_SUFFIXES: [&str; 8] = ["test", "tests", "testing", "testutil", "mock", "mocks", "fake", "fakes"];
+const WORDS_THAT_END_IN_TEST: [&str; 3] = ["latest", "attest", "contest"];
 
-pub fn of_source(file: &Syntax) -> Facts {
-    let module = package_name(file).map_or("", |name| file.text(name)).to_owned();
-    let facts = Facts { path: file.path.clone(), module, broken: file.broken.clone(), ..Facts::default() };
-    let mut reader = Reader { file, facts, from: None, locals: HashMap::new(), seen: HashSet::new() };
+pub(super) fn of_source(file: &Syntax) -> Facts {
+    let mut reader = Reader::new(file);
     let root = file.tree.root_node();
     for node in root.named_children(&mut root.walk()) {
-        match node.kind() {
-            "package_clause" => {}
-            "import_declaration" => reader.facts.imports.extend(specs(node).into_iter().map(|spec| import(spec, file))),
-            "function_declaration" => reader.read(node, Some(DefinitionKind::Function)),
-            "method_declaration" => reader.read(node, Some(DefinitionKind::Method)),
-            // An alias shares its methods with a type that syntax cannot follow, so it is left as always alive.
-            "type_declaration" => specs(node)
-                .into_iter()
-                .for_each(|spec| reader.read(spec, (spec.kind() == "type_spec").then_some(DefinitionKind::Link))),
-            _ => reader.read(node, None),
-        }
+        reader.read_top_level(node);
     }
     let mut facts = reader.facts;
+    // Any word in code that does not parse might be a reference.
     for broken in &file.broken {
         facts.references.extend(Reference::each_word(&file.source[broken.range.clone()], &Qualifier::Unknown));
     }
     if serves_tests(&facts) {
-        facts.definitions.iter_mut().for_each(|definition| definition.serves_tests = true);
+        for definition in &mut facts.definitions {
+            definition.serves_tests = true;
+        }
     }
     facts
 }
 
-pub fn of_assembly(path: &str, source: &[u8]) -> Facts {
+/// Takes every word of an assembly file for a reference. Assembly writes the function `add` as `·add`.
+pub(super) fn of_assembly(path: &str, source: &[u8]) -> Facts {
     let text = String::from_utf8_lossy(source).replace('·', " ");
     let references = Reference::each_word(text.as_bytes(), &Qualifier::Bare);
     Facts { path: path.to_owned(), references, ..Facts::default() }
 }
 
-fn import(spec: Node<'_>, file: &Syntax) -> Import {
-    let alias = spec.child_by_field_name("name").map(|name| file.text(name).to_owned());
-    Import { target: file.field(spec, "path").trim_matches(['"', '`']).to_owned(), alias }
-}
-
-/// A method that only makes its type a member of an interface. It is needed as long as the interface names it.
-fn is_marker(method: Node<'_>, file: &Syntax) -> bool {
-    !is_exported(file.field(method, "name"))
-        && method.child_by_field_name("body").is_some_and(|body| statements(body).is_empty())
-}
-
 fn serves_tests(facts: &Facts) -> bool {
-    let is_helper = |folder: &str| {
-        HELPER_PREFIXES.iter().any(|prefix| folder.starts_with(prefix))
-            || (HELPER_SUFFIXES.iter().any(|suffix| folder.ends_with(suffix))
-                && !matches!(folder, "latest" | "attest" | "contest"))
-    };
     let imports_testing = facts.imports.iter().any(|import| matches!(&*import.target, "testing" | "net/http/httptest"));
-    imports_testing || folder_of(&facts.path).split('/').any(is_helper)
+    imports_testing || folder_of(&facts.path).split('/').any(is_helper_folder)
+}
+
+fn is_helper_folder(name: &str) -> bool {
+    let has_prefix = HELPER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let has_suffix = HELPER_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
+    has_prefix || (has_suffix && !WORDS_THAT_END_IN_TEST.contains(&name))
 }
 
 struct Reader<'t> {
     file: &'t Syntax,
     facts: Facts,
-    from: Option<usize>,
-    /// Where each local name of the current declaration hides a namesake.
-    locals: HashMap<&'t str, Vec<Range<usize>>>,
+    /// The index of the definition that is being read. `None` in a declaration that is always alive.
+    current_definition: Option<usize>,
+    locals: Locals<'t>,
     /// The references that the current declaration has already made.
     seen: HashSet<(&'t str, Qualifier)>,
 }
 
 impl<'t> Reader<'t> {
-    fn read(&mut self, node: Node<'t>, kind: Option<DefinitionKind>) {
-        let file = self.file;
-        self.from = kind.map(|_| self.facts.definitions.len());
-        self.facts.definitions.extend(kind.map(|kind| Definition {
-            name: file.field(node, "name").to_owned(),
-            symbol: symbol(node, file),
-            kind,
-            owner: receiver_type(node, file).filter(|_| !is_marker(node, file)).map(str::to_owned),
-            range: node.byte_range(),
-            line: line_of(node),
-            serves_tests: false,
-            is_private: !is_exported(file.field(node, "name")),
-            standing: Standing::Referenced,
-        }));
-        self.locals.clear();
-        self.seen.clear();
-        walk(node, |step| self.visit(step));
+    fn new(file: &'t Syntax) -> Self {
+        let module = package_name(file).unwrap_or_default().to_owned();
+        let facts = Facts { path: file.path.clone(), module, broken: file.broken.clone(), ..Facts::default() };
+        Self { file, facts, current_definition: None, locals: Locals::default(), seen: HashSet::new() }
     }
 
-    fn visit(&mut self, step: Step<'t, '_>) -> bool {
-        let (node, file) = (step.node, self.file);
-        match step.kind {
-            "identifier" | "type_identifier" if !self.is_local(node) && !is_only_a_name(step) => {
-                self.refer(file.text(node), Qualifier::Bare);
+    fn read_top_level(&mut self, node: Node<'t>) {
+        match node.kind() {
+            "package_clause" => {}
+            "import_declaration" => {
+                for spec in specs(node) {
+                    self.facts.imports.push(import(spec, self.file));
+                }
             }
-            "selector_expression" => self.select(node.child_by_field_name("operand"), file.field(node, "field")),
+            "function_declaration" => self.read_definition(node, DefinitionKind::Function),
+            "method_declaration" => self.read_definition(node, DefinitionKind::Method),
+            "type_declaration" => {
+                for spec in specs(node) {
+                    if spec.kind() == "type_spec" {
+                        self.read_definition(spec, DefinitionKind::Link);
+                    } else {
+                        // An alias shares its methods with a type that syntax cannot follow, so it is always alive.
+                        self.read_references(spec, None);
+                    }
+                }
+            }
+            _ => self.read_references(node, None),
+        }
+    }
+
+    fn read_definition(&mut self, node: Node<'t>, kind: DefinitionKind) {
+        let index = self.facts.definitions.len();
+        self.facts.definitions.push(definition(node, kind, self.file));
+        self.read_references(node, Some(index));
+    }
+
+    fn read_references(&mut self, declaration: Node<'t>, definition: Option<usize>) {
+        self.current_definition = definition;
+        self.locals.clear();
+        self.seen.clear();
+        walk(declaration, |step| self.visit(step));
+    }
+
+    /// Returns whether to visit the node's children too.
+    fn visit(&mut self, step: Step<'t, '_>) -> bool {
+        let node = step.node;
+        let file = self.file;
+        match step.kind {
+            "identifier" | "type_identifier" => {
+                if !self.locals.contains(node, file) && !is_declared_name_or_key(step) {
+                    self.refer(file.text(node), Qualifier::Bare);
+                }
+            }
+            "selector_expression" => {
+                let qualifier = self.qualifier(node.child_by_field_name("operand"));
+                self.refer(file.field(node, "field"), qualifier);
+            }
             "qualified_type" => {
-                self.select(node.child_by_field_name("package"), file.field(node, "name"));
+                let qualifier = self.qualifier(node.child_by_field_name("package"));
+                self.refer(file.field(node, "name"), qualifier);
                 return false;
             }
-            // A method that only satisfies an interface is needed although nothing calls it.
-            "method_elem" => self
-                .facts
-                .references
-                .extend(Reference::each_word(file.field(node, "name").as_bytes(), &Qualifier::Member)),
-            // A method does not keep its own type alive.
+            // A method that an interface lists is needed even if nothing calls it.
+            "method_elem" => self.keep_alive(file.field(node, "name").as_bytes(), &Qualifier::Member),
+            // A method's receiver does not keep its own type alive.
             "parameter_list" if step.parent_kind() == "method_declaration" => return !step.is_field("receiver"),
-            "comment" => self.directive(file.text(node)),
-            "call_expression" => self.lookup(node),
+            "comment" => self.read_directive(node),
+            "call_expression" => self.read_lookup_by_name(node),
             "interpreted_string_literal" | "raw_string_literal" => return false,
-            _ => self.declare(step),
+            _ => self.locals.declare(step, file),
         }
         true
     }
 
+    /// Adds a reference from the current definition.
     fn refer(&mut self, name: &'t str, qualifier: Qualifier) {
         if self.seen.insert((name, qualifier.clone())) {
-            self.facts.references.push(Reference { name: name.to_owned(), qualifier, from: self.from });
+            self.facts.references.push(Reference { name: name.to_owned(), qualifier, from: self.current_definition });
         }
     }
 
-    fn select(&mut self, operand: Option<Node<'t>>, name: &'t str) {
-        let word = operand.filter(|word| word.kind().ends_with("identifier") && !self.is_local(*word));
-        self.refer(name, word.map_or(Qualifier::Member, |word| Qualifier::Word(self.file.text(word).to_owned())));
+    /// Adds a reference for each word of a text. These count whether or not the current definition is alive.
+    fn keep_alive(&mut self, text: &[u8], qualifier: &Qualifier) {
+        self.facts.references.extend(Reference::each_word(text, qualifier));
     }
 
-    fn is_local(&self, word: Node<'t>) -> bool {
-        self.locals
-            .get(self.file.text(word))
-            .is_some_and(|scopes| scopes.iter().any(|s| s.contains(&word.start_byte())))
-    }
-
-    fn declare(&mut self, step: Step<'t, '_>) {
-        let names = declared(step.node);
-        if names.is_empty() {
-            return;
-        }
-        let opens_scope = |kind: &str| {
-            matches!(kind, "block" | "if_statement" | "for_statement")
-                || CHOICES.contains(&kind)
-                || CLAUSES.contains(&kind)
-        };
-        let node = step.node;
-        let scope = match step.kind {
-            kind if FUNCTIONS.contains(&kind) => node.child_by_field_name("body").map(|body| body.byte_range()),
-            "type_switch_statement" => node.child_by_field_name("value").map(|value| value.end_byte()..node.end_byte()),
-            _ => step
-                .ancestors
-                .iter()
-                .rfind(|outer| opens_scope(outer.kind()))
-                .map(|outer| node.end_byte()..outer.end_byte()),
-        };
-        for name in names {
-            self.locals
-                .entry(self.file.text(name))
-                .or_default()
-                .extend([name.byte_range()].into_iter().chain(scope.clone()));
-        }
-    }
-
-    /// The linker, cgo and generators use the names in these comments.
-    fn directive(&mut self, comment: &'t str) {
-        let (verb, rest) = comment.split_once([' ', '\t']).unwrap_or_default();
-        let qualifier = match verb {
-            "//go:linkname" | "//go:generate" => Qualifier::Unknown,
-            "//export" => Qualifier::Bare,
-            "//go:wasmexport" => {
-                let after = &self.file.source[comment.as_ptr().addr() - self.file.source.as_ptr().addr()..];
-                let name = words(after).skip_while(|(_, word)| *word != b"func").nth(1).unwrap_or_default().1;
-                return self.facts.references.extend(Reference::each_word(name, &Qualifier::Bare));
+    /// How the `operand` of `operand.name` qualifies the name. Only a word that is not local can be a package.
+    fn qualifier(&self, operand: Option<Node<'t>>) -> Qualifier {
+        match operand {
+            Some(word) if word.kind().ends_with("identifier") && !self.locals.contains(word, self.file) => {
+                Qualifier::Word(self.file.text(word).to_owned())
             }
-            _ => return,
-        };
-        self.facts.references.extend(Reference::each_word(rest.as_bytes(), &qualifier));
+            _ => Qualifier::Member,
+        }
+    }
+
+    /// The linker, cgo and code generators use the functions that these comments name.
+    fn read_directive(&mut self, comment: Node<'t>) {
+        let file = self.file;
+        let Some((directive, arguments)) = file.text(comment).split_once([' ', '\t']) else { return };
+        match directive {
+            "//go:linkname" | "//go:generate" => self.keep_alive(arguments.as_bytes(), &Qualifier::Unknown),
+            "//export" => self.keep_alive(arguments.as_bytes(), &Qualifier::Bare),
+            // Its argument is the name that the host sees. What it exports is the next function.
+            "//go:wasmexport" => {
+                if let Some(name) = first_function_name(&file.source[comment.start_byte()..]) {
+                    self.keep_alive(name, &Qualifier::Bare);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Plugins and reflection find things by a name in a string.
-    fn lookup(&mut self, call: Node<'t>) {
+    fn read_lookup_by_name(&mut self, call: Node<'t>) {
         let callee = self.file.field(call, "function");
         if (callee.ends_with(".Lookup") || callee.ends_with(".MethodByName"))
             && let [name] = items(call, "arguments")[..]
             && name.kind().ends_with("string_literal")
         {
-            self.refer(self.file.text(name).trim_matches(['"', '`']), Qualifier::Unknown);
+            self.refer(unquoted(self.file.text(name)), Qualifier::Unknown);
         }
     }
 }
 
-/// A name that is being declared, or a key, which is never a function or a type.
-fn is_only_a_name(step: Step<'_, '_>) -> bool {
-    match step.parent_kind() {
-        "function_declaration" | "type_spec" | "type_alias" => step.is_field("name"),
+fn import(spec: Node<'_>, file: &Syntax) -> Import {
+    let target = unquoted(file.field(spec, "path")).to_owned();
+    let alias = spec.child_by_field_name("name").map(|name| file.text(name).to_owned());
+    Import { target, alias }
+}
+
+fn definition(node: Node<'_>, kind: DefinitionKind, file: &Syntax) -> Definition {
+    let name = file.field(node, "name");
+    let owner = if is_marker_method(node, file) { None } else { receiver_type(node, file) };
+    Definition {
+        name: name.to_owned(),
+        symbol: symbol(node, file),
+        kind,
+        owner: owner.map(str::to_owned),
+        range: node.byte_range(),
+        line: line_of(node),
+        serves_tests: false,
+        is_private: !is_exported(name),
+        standing: Standing::Referenced,
+    }
+}
+
+/// A method such as `func (Circle) isShape() {}`, which only makes its type a member of an interface. It is needed as
+/// long as the interface lists it, even if nothing uses its type.
+fn is_marker_method(method: Node<'_>, file: &Syntax) -> bool {
+    !is_exported(file.field(method, "name"))
+        && method.child_by_field_name("body").is_some_and(|body| statements(body).is_empty())
+}
+
+/// Whether an identifier is being declared, or is the key in `T{key: value}`. A key is never a function or a type.
+fn is_declared_name_or_key(identifier: Step<'_, '_>) -> bool {
+    match identifier.parent_kind() {
+        "function_declaration" | "type_spec" | "type_alias" => identifier.is_field("name"),
         "parameter_declaration" | "variadic_parameter_declaration" | "type_parameter_declaration" => {
-            step.kind == "identifier"
+            identifier.kind == "identifier"
         }
-        "literal_element" => step.up().is_some_and(|element| element.is_field("key")),
+        "literal_element" => identifier.up().is_some_and(|element| element.is_field("key")),
         _ => false,
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::syntax::sample;
+/// The word after the first `func` in a text.
+fn first_function_name(text: &[u8]) -> Option<&[u8]> {
+    let (_, name) = words(text).skip_while(|(_, word)| *word != b"func").nth(1)?;
+    Some(name)
+}
 
-    fn mentions_f(code: &str) -> bool {
-        of_source(&sample(code)).references.iter().any(|reference| reference.name == "f")
-    }
-
-    #[test]
-    fn a_local_hides_a_function_only_in_its_scope() {
-        for code in [
-            "func g(f int) { _ = f }",
-            "func g() { f := 1; _ = f }",
-            "var _ = T{f: 1}",
-            "func g() { for f := range x { f() } }",
-        ] {
-            assert!(!mentions_f(code), "{code}");
-        }
-        let uses = [
-            "func g() { f := f(); _ = f }",
-            "func g() { { f := 1; _ = f }; f() }",
-            "func g() { if f := 1; f > 0 {}; f() }",
-            "func g() { switch f := f().(type) {} }",
-            "func g() { switch { case a: f := 1; _ = f; default: f() } }",
-            "func g(h func(f int)) { f() }",
-            "func g(f f) {}",
-            "func g() { for _, f := range f() { _ = f } }",
-            "func g() { f[int](1) }",
-            "var _ = T{g: f}",
-            "//go:wasmexport add\nfunc f() {}",
-        ];
-        for code in uses {
-            assert!(mentions_f(code), "{code}");
-        }
-    }
+fn unquoted(string: &str) -> &str {
+    string.trim_matches(['"', '`'])
 }

@@ -1,7 +1,8 @@
-//! What Go files define and mention, and which mention can mean which definition.
+//! Finds what Go files define and mention, and decides which mention can mean which definition.
 
 mod facts;
 mod resolver;
+mod scopes;
 
 use std::sync::Arc;
 
@@ -21,6 +22,9 @@ impl Reachability for Go {
     }
 
     fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>> {
-        Ok(Box::new(resolver::Packages::new(files, settings)?))
+        Ok(Box::new(resolver::PackageResolver::new(files, settings)?))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,9 @@
-//! Go's rules of visibility, as far as syntax can apply them.
+//! Applies Go's rules of visibility, as far as that is possible without types.
 
 use std::collections::HashMap;
 
-use memchr::memmem::find;
 use touchstone_core::Result;
-use touchstone_core::language::text::is_among;
+use touchstone_core::language::text::{contains, is_among};
 use touchstone_core::language::{
     Definition, DefinitionKind, Facts, Files, Import, LanguageSettings, Qualifier, Reference, Resolver, Standing,
     folder_of,
@@ -14,102 +13,127 @@ use crate::modules::Modules;
 use crate::syntax::nodes::is_exported;
 
 /// Methods that the standard library and common codecs call through their own interfaces.
-const WELL_KNOWN: &str = "Error Unwrap Is As String GoString Format Len Less Swap Push Pop Read Write Close Seek \
-    Flush ReadAt WriteAt ReadFrom WriteTo WriteString ReadByte WriteByte ServeHTTP RoundTrip Header WriteHeader Scan \
-    Value Set Get Type Open Stat Name Size Mode ModTime IsDir Sys Timeout Temporary Deadline Done Err Lock Unlock \
+const WELL_KNOWN_METHODS: &str = "Error Unwrap Is As String GoString Format Len Less Swap Push Pop Read Write Close \
+    Seek Flush ReadAt WriteAt ReadFrom WriteTo WriteString ReadByte WriteByte ServeHTTP RoundTrip Header WriteHeader \
+    Scan Value Set Get Type Open Stat Name Size Mode ModTime IsDir Sys Timeout Temporary Deadline Done Err Lock Unlock \
     LogValue Enabled Handle WithAttrs WithGroup IsZero";
+const CODEC_METHOD_PREFIXES: [&str; 3] = ["Marshal", "Unmarshal", "Gob"];
+/// A file that contains one of these can refer to a package without importing it.
+const INDIRECT_REFERENCES: [&str; 4] = ["//go:linkname", "//go:generate", ".Lookup(", ".MethodByName("];
 
-pub struct Packages {
-    /// The import paths of each folder that has Go files. Empty outside a module.
+pub(super) struct PackageResolver {
+    /// The import paths of each folder that has Go files. A folder outside any module has none.
     import_paths: HashMap<String, Vec<String>>,
     is_library: bool,
 }
 
-impl Packages {
-    pub fn new(files: &dyn Files, settings: &LanguageSettings) -> Result<Self> {
+impl PackageResolver {
+    pub(super) fn new(files: &dyn Files, settings: &LanguageSettings) -> Result<Self> {
         let modules = Modules::read(files)?;
         let mut import_paths = HashMap::new();
-        for folder in files.paths().into_iter().filter(|path| path.ends_with(".go")).map(folder_of) {
-            if !import_paths.contains_key(folder) {
+        for path in files.paths() {
+            let folder = folder_of(path);
+            if path.ends_with(".go") && !import_paths.contains_key(folder) {
                 import_paths.insert(folder.to_owned(), modules.import_paths(folder));
             }
         }
         Ok(Self { import_paths, is_library: settings.library.unwrap_or(true) })
     }
 
-    fn names_of(&self, path: &str) -> &[String] {
+    /// The import paths of the package that a file belongs to.
+    fn import_paths_of(&self, path: &str) -> &[String] {
         self.import_paths.get(folder_of(path)).map_or(&[], Vec::as_slice)
     }
 
-    /// The imports of `from` that bring in the package of the file at `path`.
-    fn imports<'f>(&self, from: &'f Facts, path: &str) -> impl Iterator<Item = &'f Import> {
-        let names = self.names_of(path);
-        from.imports.iter().filter(move |import| match names {
-            [] => import.target.ends_with(folder_of(path)),
-            names => names.contains(&import.target),
+    /// The imports in `from` that bring in the package of the file at `path`.
+    fn imports_of<'f>(&self, from: &'f Facts, path: &str) -> impl Iterator<Item = &'f Import> {
+        let import_paths = self.import_paths_of(path);
+        from.imports.iter().filter(move |import| {
+            if import_paths.is_empty() {
+                // Without a module, the folder is the only clue to the import path.
+                import.target.ends_with(folder_of(path))
+            } else {
+                import_paths.contains(&import.target)
+            }
         })
     }
 
+    /// Whether `from` imports the package of `to` under this name.
+    fn imports_as(&self, from: &Facts, to: &Facts, name: &str) -> bool {
+        self.imports_of(from, &to.path).any(|import| import.alias.as_ref().unwrap_or(&to.module) == name)
+    }
+
+    /// Whether code outside the repository can import the file's package.
     fn is_public(&self, file: &Facts) -> bool {
-        self.is_library && file.module != "main" && !folder_of(&file.path).split('/').any(|folder| folder == "internal")
+        let is_internal = folder_of(&file.path).split('/').any(|folder| folder == "internal");
+        self.is_library && file.module != "main" && !is_internal
     }
 }
 
-impl Resolver for Packages {
+impl Resolver for PackageResolver {
     fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
         let name = definition.name.as_str();
-        match &definition.owner {
-            Some(owner) if !definition.is_private => Standing::WithOwner {
-                expected: (self.is_public(file) && is_exported(owner))
-                    || is_among(name, WELL_KNOWN)
-                    || ["Marshal", "Unmarshal", "Gob"].iter().any(|prefix| name.starts_with(prefix)),
-            },
-            Some(_) => Standing::Referenced,
-            None if matches!(name, "init" | "_") || (name == "main" && file.module == "main") => Standing::Root,
-            None if !definition.is_private && self.is_public(file) => Standing::Root,
-            None => Standing::Referenced,
+        if let Some(owner) = &definition.owner {
+            if definition.is_private {
+                return Standing::Referenced;
+            }
+            let is_public_method = self.is_public(file) && is_exported(owner);
+            return Standing::WithOwner { expected: is_public_method || is_well_known(name) };
+        }
+        let is_entry_point = matches!(name, "init" | "_") || (name == "main" && file.module == "main");
+        if is_entry_point || (!definition.is_private && self.is_public(file)) {
+            Standing::Root
+        } else {
+            Standing::Referenced
         }
     }
 
     fn might_bind(&self, from: &Facts, reference: &Reference, to: &Facts, definition: &Definition) -> bool {
-        // Assembly names no package, and belongs to the one in its folder.
-        let same_package =
-            folder_of(&from.path) == folder_of(&to.path) && (from.module == to.module || from.module.is_empty());
-        let imported_as =
-            |name: &str| self.imports(from, &to.path).any(|i| i.alias.as_ref().unwrap_or(&to.module) == name);
-        match (&reference.qualifier, definition.kind == DefinitionKind::Method) {
-            (Qualifier::Unknown, _) => true,
-            (Qualifier::Bare, false) => same_package || imported_as("."),
-            (Qualifier::Word(package), false) => imported_as(package),
-            (Qualifier::Word(_) | Qualifier::Member, true) => same_package || !definition.is_private,
-            (Qualifier::Bare, true) | (Qualifier::Member, false) => false,
+        let is_method = definition.kind == DefinitionKind::Method;
+        match &reference.qualifier {
+            Qualifier::Unknown => true,
+            // Without types, `x.Name` may mean any visible method of that name.
+            Qualifier::Word(_) | Qualifier::Member if is_method => share_a_package(from, to) || !definition.is_private,
+            Qualifier::Word(package) => self.imports_as(from, to, package),
+            Qualifier::Member => false,
+            Qualifier::Bare => !is_method && (share_a_package(from, to) || self.imports_as(from, to, ".")),
         }
     }
 
     fn might_refer(&self, path: &str, source: &[u8], to: &Facts) -> bool {
-        let names = self.names_of(&to.path);
-        let clues =
-            names.iter().map(String::as_str).chain(["//go:linkname", "//go:generate", ".Lookup(", ".MethodByName("]);
+        let import_paths = self.import_paths_of(&to.path);
         folder_of(path) == folder_of(&to.path)
-            || names.is_empty()
-            || clues.into_iter().any(|clue| find(source, clue.as_bytes()).is_some())
+            || import_paths.is_empty()
+            || import_paths.iter().any(|import_path| contains(source, import_path))
+            || INDIRECT_REFERENCES.iter().any(|sign| contains(source, sign))
     }
 
     fn might_define(&self, path: &str, from: &Facts, reference: &Reference) -> bool {
-        folder_of(path) == folder_of(&from.path)
-            || match &reference.qualifier {
-                Qualifier::Unknown => true,
-                Qualifier::Member => false,
-                Qualifier::Word(_) => self.imports(from, path).next().is_some(),
-                Qualifier::Bare => self.imports(from, path).any(|import| import.alias.as_deref() == Some(".")),
-            }
+        if folder_of(path) == folder_of(&from.path) {
+            return true;
+        }
+        match &reference.qualifier {
+            Qualifier::Unknown => true,
+            Qualifier::Member => false,
+            Qualifier::Word(_) => self.imports_of(from, path).next().is_some(),
+            Qualifier::Bare => self.imports_of(from, path).any(|import| import.alias.as_deref() == Some(".")),
+        }
     }
 
     fn assumption(&self) -> String {
-        match self.is_library {
-            true => "exports outside internal/ and main count as used",
-            false => "not a library, so exports need a caller",
+        if self.is_library {
+            "exports outside internal/ and main count as used".to_owned()
+        } else {
+            "not a library, so exports need a caller".to_owned()
         }
-        .to_owned()
     }
+}
+
+fn is_well_known(method: &str) -> bool {
+    is_among(method, WELL_KNOWN_METHODS) || CODEC_METHOD_PREFIXES.iter().any(|prefix| method.starts_with(prefix))
+}
+
+fn share_a_package(from: &Facts, to: &Facts) -> bool {
+    // Assembly names no package, and belongs to the one in its folder.
+    folder_of(&from.path) == folder_of(&to.path) && (from.module == to.module || from.module.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Parses Go, including the valid code that the released grammar rejects.
 
-pub mod lexer;
-pub mod nodes;
+pub(crate) mod lexer;
+pub(crate) mod nodes;
 mod repair;
 
 use std::ops::Range;
@@ -22,7 +22,7 @@ const TOP_LEVEL: [&str; 7] = [
     "const_declaration",
 ];
 
-pub fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
+pub(crate) fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
     parsing::parse(&Go, path, source)
 }
 
@@ -39,26 +39,31 @@ impl Grammar for Go {
         lexer::declarations(source)
     }
 
-    /// Go lets a closing parenthesis end a declaration, as in `const (a = 1)`.
+    /// Go lets a closing parenthesis end a declaration, as in `const (a = 1)`. The grammar wants a semicolon first.
     fn excuses(&self, error: Step<'_, '_>) -> bool {
-        let is_spec = |node: Node<'_>| node.kind().ends_with("_spec") && !node.has_error();
-        let is_last_spec = || {
-            error.node.child_count() == 1
-                && error.node.child(0).is_some_and(is_spec)
-                && error.node.next_sibling().is_some_and(|next| next.kind() == ")")
-        };
-        matches!(error.kind, "const_declaration" | "var_spec_list") || (error.node.is_error() && is_last_spec())
+        matches!(error.kind, "const_declaration" | "var_spec_list") || is_unterminated_last_spec(error.node)
     }
 
-    /// The grammar accepts statements outside functions, for the sake of documentation.
+    /// The grammar accepts statements outside functions, so that it can parse examples in documentation.
     fn misplaced<'t>(&self, root: Node<'t>) -> Option<Node<'t>> {
         children(root).into_iter().find(|node| !TOP_LEVEL.contains(&node.kind()))
     }
 }
 
+/// Whether this is an error node that only wraps a valid spec which stands right before a `)`.
+fn is_unterminated_last_spec(node: Node<'_>) -> bool {
+    if !node.is_error() || node.child_count() != 1 {
+        return false;
+    }
+    let wraps_spec = node.child(0).is_some_and(|child| child.kind().ends_with("_spec") && !child.has_error());
+    wraps_spec && node.next_sibling().is_some_and(|next| next.kind() == ")")
+}
+
+/// Parses a test's code as a file of package `a`. The code's first line is the file's second.
 #[cfg(test)]
-pub fn sample(code: &str) -> Syntax {
-    parse("a.go", format!("package a\n{code}").as_bytes().into())
+pub(crate) fn sample(code: &str) -> Syntax {
+    let source = format!("package a\n{}", code.trim_start());
+    parse("a.go", source.as_bytes().into())
 }
 
 #[cfg(test)]
@@ -74,9 +79,13 @@ mod tests {
     fn valid_code_that_the_grammar_rejects_is_parsed() {
         let cases = [
             "func f(x int) *int { _ = new([]int); return new(x + 1) }",
-            "func f() **int { return new(new(len(\")\"))) }",
+            r#"func f() **int { return new(new(len(")"))) }"#,
             "func (s *Set[T]) f[U any, V interface{ ~[]U }](u U) {}",
-            "const (a = 1)\nvar (b = 2; c = 3)\nfunc f() {}\ntype T int",
+            r"
+const (a = 1)
+var (b = 2; c = 3)
+func f() {}
+type T int",
             "func f(new func(int)) { new(1) }",
         ];
         for code in cases {
@@ -88,7 +97,16 @@ mod tests {
 
     #[test]
     fn an_error_spoils_only_its_own_declaration() {
-        let file = sample("func a() {}\nfunc b() {\n\tif x { (\n}\nvar s = `\nfunc text() {`\nfunc c() {}\n");
+        let code = r"
+func a() {}
+func b() {
+    if x { (
+}
+var s = `
+func text() {`
+func c() {}
+";
+        let file = sample(code);
         assert_eq!(functions(&file), ["a", "c"]);
         assert_eq!(file.broken.len(), 1);
         assert!(file.slice(file.broken[0].range.clone()).starts_with("func b"));
@@ -96,6 +114,10 @@ mod tests {
 
     #[test]
     fn a_statement_outside_a_function_is_an_error() {
-        assert_eq!(sample("func a() {}\nx := 1\n").broken[0].line, 3);
+        let code = r"
+func a() {}
+x := 1
+";
+        assert_eq!(sample(code).broken[0].line, 3);
     }
 }
