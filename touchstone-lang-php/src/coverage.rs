@@ -1,4 +1,4 @@
-//! Clover, as PHPUnit writes it.
+//! Reads the Clover report that `phpunit --coverage-clover` writes.
 
 use quick_xml::events::{BytesStart, Event};
 use touchstone_core::language::{
@@ -10,43 +10,63 @@ use crate::Php;
 
 impl CoverageImport for Php {
     fn read(&self, report: &str, files: &dyn Files) -> Option<Result<Coverage>> {
-        let unreadable = |cause| {
-            Error::setup(format!("not a Clover report: {cause}"), "Write it again with `phpunit --coverage-clover`.")
-        };
         let is_clover = report.trim_start().starts_with('<') && report.contains("<project");
-        is_clover.then(|| Ok(coverage_by_path(clover(report).map_err(unreadable)?, files)))
+        if !is_clover {
+            return None;
+        }
+        let coverage = match read_clover(report) {
+            Ok(hits) => Ok(coverage_by_path(hits, files)),
+            Err(cause) => Err(Error::setup(
+                format!("not a Clover report: {cause}"),
+                "Write it again with `phpunit --coverage-clover`.",
+            )),
+        };
+        Some(coverage)
     }
 
     fn body_start(&self, function: Node<'_>, _: &Syntax) -> Option<Position> {
         let body = function.child_by_field_name("body")?;
+        // The body of an arrow function or a short hook is an expression.
         let first = if body.kind() == "compound_statement" { *children(body).first()? } else { body };
         Some(position(first.start_position()))
     }
 }
 
-fn clover(report: &str) -> Result<Vec<LineHits>, quick_xml::Error> {
-    let (mut reader, mut files) = (quick_xml::Reader::from_str(report), Vec::<LineHits>::new());
+fn read_clover(report: &str) -> Result<Vec<LineHits>, quick_xml::Error> {
+    let mut reader = quick_xml::Reader::from_str(report);
+    let mut files = Vec::new();
     loop {
         let tag = match reader.read_event()? {
             Event::Eof => return Ok(files),
             Event::Start(tag) | Event::Empty(tag) => tag,
             _ => continue,
         };
-        let number = |name| attribute(&tag, name).and_then(|value| value.parse::<u32>().ok());
-        match (tag.name().as_ref(), files.last_mut()) {
-            ("file", _) => files.push(LineHits {
-                path: attribute(&tag, "path").or(attribute(&tag, "name")).unwrap_or_default(),
-                folders: Vec::new(),
-                lines: Vec::new(),
-            }),
-            ("line", Some(file)) if attribute(&tag, "type").as_deref() != Some("method") => {
-                file.lines.extend(number("num").zip(number("count").map(|count| count > 0)));
+        match tag.name().as_ref() {
+            "file" => {
+                let path = attribute(&tag, "path").or(attribute(&tag, "name")).unwrap_or_default();
+                files.push(LineHits { path, folders: Vec::new(), lines: Vec::new() });
+            }
+            // The line on which a method is declared is not a statement.
+            "line" if attribute(&tag, "type").as_deref() != Some("method") => {
+                if let Some(file) = files.last_mut()
+                    && let Some(line) = number_attribute(&tag, "num")
+                    && let Some(count) = number_attribute(&tag, "count")
+                {
+                    file.lines.push((line, count > 0));
+                }
             }
             _ => {}
         }
     }
 }
 
-pub fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
-    Some(quick_xml::escape::unescape(&tag.try_get_attribute(name).ok()??.value).ok()?.into_owned())
+/// The unescaped value of an XML attribute.
+pub(crate) fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
+    let attribute = tag.try_get_attribute(name).ok()??;
+    let value = quick_xml::escape::unescape(&attribute.value).ok()?;
+    Some(value.into_owned())
+}
+
+fn number_attribute(tag: &BytesStart<'_>, name: &str) -> Option<u32> {
+    attribute(tag, name)?.parse().ok()
 }

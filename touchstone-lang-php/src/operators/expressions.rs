@@ -1,90 +1,61 @@
-//! Operators and conditions.
+//! Mutates operators.
 
 use touchstone_core::Operator;
-use touchstone_core::language::operators::{Choice, compares_length_with_zero, swaps};
+use touchstone_core::language::operators::swaps;
 use touchstone_core::language::{Edit, Node, Step, Syntax};
 
-/// `$a < $b` becomes `$a <= $b` and `$a >= $b`; `$a ?? $b` loses one side or the other.
-pub fn binary(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
-    let Some(token) = step.node.child_by_field_name("operator") else { return Vec::new() };
-    let sides = ["left", "right"].map(|side| file.field(step.node, side));
+use super::equivalent;
+
+/// `$a < $b` becomes `$a <= $b` and `$a >= $b`; `$a + $b` becomes `$a - $b`.
+pub(super) fn binary(expression: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
+    let Some(token) = expression.node.child_by_field_name("operator") else { return Vec::new() };
     if token.kind() == "??" {
-        let kept = sides.into_iter().filter(|side| sides[1] != "null" || *side == "null");
-        return kept.map(|side| Edit::new(step.node.byte_range(), Operator::Logical, side)).collect();
+        return null_coalescing(expression.node, file);
     }
-    let is_moot = || {
-        compares_length_with_zero(sides, &["count", "strlen", "\\count", "\\strlen"])
-            || choice(step, file).is_some_and(|choice| choice.picks_a_side(sides))
-    };
     // Without a space, `$a+-1` would become `$a--1`.
-    let gap = if b"+-*&".contains(&file.source[token.end_byte()]) { " " } else { "" };
-    let worthwhile = swaps(token.kind(), sides[1]).filter(|(family, _)| *family != Operator::Boundary || !is_moot());
-    worthwhile.map(|(family, new)| Edit::new(token.byte_range(), family, format!("{new}{gap}"))).collect()
+    let next_byte = file.source[token.end_byte()];
+    let gap = if b"+-*&".contains(&next_byte) { " " } else { "" };
+    let mut edits = Vec::new();
+    for (family, swapped) in swaps(token.kind(), file.field(expression.node, "right")) {
+        if family == Operator::Boundary && equivalent::boundary_is_irrelevant(expression, file) {
+            continue;
+        }
+        edits.push(Edit::new(token.byte_range(), family, format!("{swapped}{gap}")));
+    }
+    edits
 }
 
-fn choice<'f>(comparison: Step<'_, '_>, file: &'f Syntax) -> Option<Choice<'f>> {
-    let owner = comparison.ancestors.iter().rfind(|outer| outer.kind() != "parenthesized_expression")?;
-    if owner.kind() == "conditional_expression" {
-        return Some(Choice::Returns {
-            value: file.field(*owner, "body"),
-            otherwise: Some(file.field(*owner, "alternative")),
-        });
+/// `$a ?? $b` becomes `$a` and `$b`.
+fn null_coalescing(expression: Node<'_>, file: &Syntax) -> Vec<Edit> {
+    let value = file.field(expression, "left");
+    let fallback = file.field(expression, "right");
+    let mut edits = Vec::new();
+    for kept in [value, fallback] {
+        // `$a` has the same value as `$a ?? null`.
+        let is_equivalent = fallback == "null" && kept != "null";
+        if !is_equivalent {
+            edits.push(Edit::new(expression.byte_range(), Operator::Logical, kept));
+        }
     }
-    let body = file
-        .field(*owner, "body")
-        .trim_matches(['{', '}'])
-        .trim()
-        .strip_suffix(';')
-        .filter(|body| !body.contains(';'))?;
-    let next = owner.next_named_sibling().and_then(|next| file.text(next).strip_prefix("return ")?.strip_suffix(';'));
-    match body.strip_prefix("return ") {
-        Some(value) => Some(Choice::Returns { value, otherwise: next }),
-        None => body.split_once(" = ").map(|(target, value)| Choice::Assigns { target, value, otherwise: None }),
-    }
+    edits
 }
 
 /// `!$done` becomes `$done`; `-$n` becomes `$n`.
-pub fn unary(node: Node<'_>) -> Option<Edit> {
-    let (token, operand) = (node.child_by_field_name("operator")?, node.child_by_field_name("argument")?);
-    let family = match token.kind() {
-        "!" => Operator::RemoveNegation,
-        "~" => Operator::Bitwise,
-        "-" if !matches!(operand.kind(), "integer" | "float") => Operator::Arithmetic,
+pub(super) fn unary(expression: Node<'_>) -> Option<Edit> {
+    let token = expression.child_by_field_name("operator")?;
+    let operand = expression.child_by_field_name("argument")?;
+    let range = token.byte_range();
+    let edit = match token.kind() {
+        // Negating twice keeps the result a boolean.
+        "!" => Edit::new(range, Operator::RemoveNegation, "!!"),
+        "~" => Edit::new(range, Operator::Bitwise, " "),
+        "-" if !matches!(operand.kind(), "integer" | "float") => Edit::new(range, Operator::Arithmetic, " "),
         _ => return None,
     };
-    // Negating twice keeps the result a boolean.
-    Some(Edit::new(token.byte_range(), family, if token.kind() == "!" { "!!" } else { " " }).shown_as(""))
+    Some(edit.shown_as(""))
 }
 
-pub fn without_null_safety(token: Node<'_>) -> Edit {
+/// `$a?->b` becomes `$a->b`.
+pub(super) fn without_null_safety(token: Node<'_>) -> Edit {
     Edit::new(token.byte_range(), Operator::Logical, "->")
-}
-
-/// `if ($a < $b)` becomes `if (true)` and `if (false)`. A loop is only made to stop.
-pub fn forced_conditions(step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
-    let owner = if step.parent_kind() == "parenthesized_expression" {
-        step.up()
-    } else {
-        Some(step).filter(|_| step.kind != "parenthesized_expression")
-    };
-    let values: &[_] =
-        match owner.filter(|condition| condition.is_field("condition")).map(|condition| condition.parent_kind()) {
-            _ if !step.node.is_named() || step.node.is_extra() || matches!(step.kind, "boolean" | "integer") => &[],
-            Some("conditional_expression")
-                if owner.and_then(|condition| condition.parent()?.child_by_field_name("body")).is_none() =>
-            {
-                &[("false", "&&")]
-            }
-            Some("if_statement" | "else_if_clause" | "conditional_expression") => &[("true", "||"), ("false", "&&")],
-            Some("while_statement" | "do_statement" | "for_statement") => &[("false", "&&")],
-            _ => &[],
-        };
-    let text = file.text(step.node);
-    // What the condition assigns or matches is still needed.
-    let binds = text.contains(" = ") || text.contains("preg_match") || text.contains("yield");
-    let forced = |&(value, joiner): &(&str, &str)| {
-        let replacement = if binds { format!("(({text}) {joiner} {value})") } else { format!(" {value}") };
-        Edit::new(step.node.byte_range(), Operator::Condition, replacement).shown_as(value)
-    };
-    values.iter().map(forced).collect()
 }

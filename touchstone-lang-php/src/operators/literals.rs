@@ -1,4 +1,4 @@
-//! Booleans, numbers, and the strings that steer a program.
+//! Mutates booleans, numbers, and the strings that affect what a program does.
 
 use touchstone_core::Operator;
 use touchstone_core::language::operators::{is_in_glossary, other_number, other_string};
@@ -9,22 +9,33 @@ use crate::syntax::nodes::{FUNCTIONS, callee};
 const COMPARING_CALLS: [&str; 6] =
     ["str_starts_with", "str_ends_with", "str_contains", "array_key_exists", "in_array", "strpos"];
 
-/// `true` becomes `false`, `1` becomes `0`, any other number grows by one, and a string becomes `"mutant"`.
-pub fn changed(step: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
-    let text = file.text(step.node);
-    let is_divisor =
-        step.parent().is_some_and(|parent| matches!(operator(parent), "/" | "%")) && step.is_field("right");
-    let (family, replacement) = match step.kind {
-        "boolean" => (Operator::Boolean, (!text.eq_ignore_ascii_case("true")).to_string()),
-        "integer" | "float" => (Operator::Number, other_number(text, is_divisor)?),
-        _ if steers(step, file) => (Operator::String, other_string(text).replace('"', "'")),
-        _ => return None,
-    };
-    Some(Edit::new(step.node.byte_range(), family, replacement))
+/// `true` and `false` trade places.
+pub(super) fn boolean(literal: Step<'_, '_>, file: &Syntax) -> Edit {
+    let opposite = if file.text(literal.node).eq_ignore_ascii_case("true") { "false" } else { "true" };
+    Edit::new(literal.node.byte_range(), Operator::Boolean, opposite)
+}
+
+/// `1` becomes `0`, and any other number grows by one.
+pub(super) fn number(literal: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
+    let replacement = other_number(file.text(literal.node), is_divisor(literal))?;
+    Some(Edit::new(literal.node.byte_range(), Operator::Number, replacement))
+}
+
+/// A string that affects behaviour becomes `'mutant'`.
+pub(super) fn string(literal: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
+    if !affects_behaviour(literal, file) {
+        return None;
+    }
+    let replacement = other_string(file.text(literal.node)).replace('"', "'");
+    Some(Edit::new(literal.node.byte_range(), Operator::String, replacement))
+}
+
+fn is_divisor(number: Step<'_, '_>) -> bool {
+    number.parent().is_some_and(|parent| matches!(operator(parent), "/" | "%")) && number.is_field("right")
 }
 
 /// Whether a string is compared, returned or used as a key.
-fn steers(string: Step<'_, '_>, file: &Syntax) -> bool {
+fn affects_behaviour(string: Step<'_, '_>, file: &Syntax) -> bool {
     let Some(parent) = string.up() else { return false };
     match parent.kind {
         "binary_expression" => operator(parent.node).contains('='),
@@ -35,16 +46,13 @@ fn steers(string: Step<'_, '_>, file: &Syntax) -> bool {
         | "match_default_expression"
         | "subscript_expression" => true,
         "array_element_initializer" => {
-            matches!(children(parent.node)[..], [key, _] if key == string.node)
-                && !is_in_glossary(parent, &FUNCTIONS, file)
+            let is_key = matches!(children(parent.node)[..], [key, _] if key == string.node);
+            is_key && !is_in_glossary(parent, &FUNCTIONS, file)
         }
-        "argument" => parent
-            .ancestors
-            .iter()
-            .rev()
-            .nth(1)
-            .and_then(|call| callee(*call, file))
-            .is_some_and(|name| COMPARING_CALLS.contains(&name)),
+        "argument" => {
+            let [.., call, _arguments] = *parent.ancestors else { return false };
+            callee(call, file).is_some_and(|name| COMPARING_CALLS.contains(&name))
+        }
         _ => false,
     }
 }

@@ -1,5 +1,7 @@
-//! PHP's mutants.
+//! Makes PHP's mutants.
 
+mod conditions;
+mod equivalent;
 mod expressions;
 mod inert;
 mod literals;
@@ -20,21 +22,23 @@ impl MutationOperator for Php {
     }
 
     fn edits(&self, step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
-        let mut edits = expressions::forced_conditions(step, file);
+        let mut edits = conditions::forced(step, file);
+        // The names of types, such as `string` and `float`, are unnamed nodes of the same kinds as literals.
+        let is_literal = step.node.is_named();
         match step.kind {
             "binary_expression" => edits.extend(expressions::binary(step, file)),
             "unary_op_expression" => edits.extend(expressions::unary(step.node)),
             "?->" => edits.push(expressions::without_null_safety(step.node)),
-            "boolean" | "integer" | "float" | "string" | "encapsed_string" if step.node.is_named() => {
-                edits.extend(literals::changed(step, file))
-            }
+            "boolean" if is_literal => edits.push(literals::boolean(step, file)),
+            "integer" | "float" if is_literal => edits.extend(literals::number(step, file)),
+            "string" | "encapsed_string" if is_literal => edits.extend(literals::string(step, file)),
             "augmented_assignment_expression" | "update_expression" => {
-                edits.extend(statements::assignment(step.node, file))
+                edits.extend(statements::assignment(step.node, file));
             }
             "return_statement" => edits.extend(statements::returned(step, file)),
             "break_statement" | "continue_statement" => edits.extend(statements::loop_control(step)),
             "expression_statement" | "unset_statement" | "echo_statement" => {
-                edits.extend(statements::deleted(step, file))
+                edits.extend(statements::deleted(step, file));
             }
             _ => {}
         }

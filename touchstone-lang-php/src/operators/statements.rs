@@ -1,4 +1,4 @@
-//! Assignments, returns, deleted statements and loop control.
+//! Mutates assignments, returned values and loop control, and deletes statements.
 
 use touchstone_core::Operator;
 use touchstone_core::language::operators::swaps;
@@ -7,76 +7,111 @@ use touchstone_core::language::{Edit, Node, Step, Syntax, children};
 use crate::syntax::nodes::{FUNCTIONS, LOOPS, callee, enclosing, is_string};
 
 /// `$n += 2` becomes `$n -= 2`; `$n++` becomes `$n--`; `.=` and `??=` become `=`.
-pub fn assignment(node: Node<'_>, file: &Syntax) -> Option<Edit> {
-    let token = node.child_by_field_name("operator")?;
+pub(super) fn assignment(expression: Node<'_>, file: &Syntax) -> Option<Edit> {
+    let token = expression.child_by_field_name("operator")?;
     let replacement = match token.kind() {
         "++" => "--".to_owned(),
         "--" => "++".to_owned(),
         ".=" | "??=" => "=".to_owned(),
-        compound => format!("{}=", swaps(compound.strip_suffix('=')?, file.field(node, "right")).next()?.1),
+        compound => {
+            let binary_operator = compound.strip_suffix('=')?;
+            let (_, swapped) = swaps(binary_operator, file.field(expression, "right")).next()?;
+            format!("{swapped}=")
+        }
     };
     Some(Edit::new(token.byte_range(), Operator::Assignment, replacement))
 }
 
-/// A returned value becomes the emptiest that its declared type allows. Literals have an operator of their own.
-pub fn returned(statement: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
-    let (Some(value), Some(function)) = (children(statement.node).pop(), enclosing(statement, &FUNCTIONS)) else {
+/// A returned value becomes the emptiest that its declared type allows.
+pub(super) fn returned(statement: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
+    let Some(value) = children(statement.node).pop() else { return Vec::new() };
+    let Some(function) = enclosing(statement, &FUNCTIONS) else { return Vec::new() };
+    if is_constant(value, file) || has_yield(value, file) {
         return Vec::new();
-    };
-    let text = file.text(value);
-    let stand_ins: &[&str] = match file.field(function, "return_type") {
-        _ if is_string(value)
-            || matches!(value.kind(), "null" | "boolean" | "integer" | "float")
-            || text == "[]"
-            || text.contains("yield") =>
-        {
-            &[]
-        }
+    }
+    let mut edits = Vec::new();
+    for &replacement in replacements_for(function, file) {
+        // The space keeps `return$x` from becoming one word.
+        let edit = Edit::new(value.byte_range(), Operator::ReturnValue, format!(" {replacement}"));
+        edits.push(edit.shown_as(replacement));
+    }
+    edits
+}
+
+/// Constants are left to the mutations of literals.
+fn is_constant(value: Node<'_>, file: &Syntax) -> bool {
+    is_string(value) || matches!(value.kind(), "null" | "boolean" | "integer" | "float") || file.text(value) == "[]"
+}
+
+/// Removing a `yield` could turn a generator into an ordinary function.
+fn has_yield(node: Node<'_>, file: &Syntax) -> bool {
+    file.text(node).contains("yield")
+}
+
+fn replacements_for(function: Node<'_>, file: &Syntax) -> &'static [&'static str] {
+    let Some(return_type) = function.child_by_field_name("return_type") else { return &["null"] };
+    match file.text(return_type) {
         "bool" => &["true", "false"],
         "int" | "float" => &["0"],
         "string" => &["''"],
         "array" | "iterable" => &["[]"],
-        declared if matches!(declared, "" | "mixed") || declared.starts_with('?') || declared.contains("null") => {
-            &["null"]
-        }
+        "mixed" => &["null"],
+        nullable if nullable.starts_with('?') || nullable.contains("null") => &["null"],
         _ => &[],
-    };
-    stand_ins
-        .iter()
-        .map(|other| Edit::new(value.byte_range(), Operator::ReturnValue, format!(" {other}")).shown_as(*other))
-        .collect()
+    }
 }
 
 /// `save($x);` becomes `;`.
-pub fn deleted(step: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
-    let (inner, text) = (step.node.named_child(0)?, file.text(step.node));
-    let has_effect = match inner.kind() {
-        _ if step.kind == "echo_statement" => true,
+pub(super) fn deleted(statement: Step<'_, '_>, file: &Syntax) -> Option<Edit> {
+    let node = statement.node;
+    // A statement may also end with `?>`.
+    if !is_worth_deleting(statement, file) || !file.text(node).ends_with(';') || has_yield(node, file) {
+        return None;
+    }
+    Some(Edit::new(node.byte_range(), Operator::DeleteStatement, ";").shown_as(""))
+}
+
+fn is_worth_deleting(statement: Step<'_, '_>, file: &Syntax) -> bool {
+    let Some(inner) = statement.node.named_child(0) else { return false };
+    if statement.kind == "echo_statement" {
+        return true;
+    }
+    if statement.kind == "unset_statement" {
         // Forgetting a variable early only frees memory.
-        _ if step.kind == "unset_statement" => inner.kind() != "variable_name",
+        return inner.kind() != "variable_name";
+    }
+    match inner.kind() {
         "throw_expression" | "augmented_assignment_expression" | "update_expression" => true,
-        // Without a variable's first assignment there is only a warning, which says nothing of the tests.
-        "assignment_expression" => inner.child_by_field_name("left").is_some_and(|target| {
-            let before = enclosing(step, &FUNCTIONS)
-                .map_or("", |function| file.slice(function.start_byte()..step.node.start_byte()));
-            let is_repeated = || {
-                before
-                    .split(|c: char| !c.is_alphanumeric() && c != '$' && c != '_')
-                    .any(|word| word == file.text(target))
-            };
-            target.kind() != "list_literal" && (target.kind() != "variable_name" || is_repeated())
-        }),
-        _ => callee(step.node, file).is_some_and(|name| !name.ends_with("close")),
-    };
-    (has_effect && text.ends_with(';') && !text.contains("yield"))
-        .then(|| Edit::new(step.node.byte_range(), Operator::DeleteStatement, ";").shown_as(""))
+        // Without a variable's first assignment there is only a warning, which says nothing about the tests.
+        "assignment_expression" => {
+            inner.child_by_field_name("left").is_some_and(|target| !may_define_a_variable(target, statement, file))
+        }
+        // Leaving out a `close` causes a leak, which a unit test cannot see.
+        _ => callee(statement.node, file).is_some_and(|name| !name.ends_with("close")),
+    }
+}
+
+/// Whether an assignment's target is a list of variables, or a variable that its function has not mentioned before.
+fn may_define_a_variable(target: Node<'_>, statement: Step<'_, '_>, file: &Syntax) -> bool {
+    if target.kind() != "variable_name" {
+        return target.kind() == "list_literal";
+    }
+    let Some(function) = enclosing(statement, &FUNCTIONS) else { return true };
+    let earlier_code = file.slice(function.start_byte()..statement.node.start_byte());
+    let variable = file.text(target);
+    let mut words = earlier_code.split(|c: char| !c.is_alphanumeric() && c != '$' && c != '_');
+    !words.any(|word| word == variable)
 }
 
 /// `break` and `continue` trade places in a loop. In a `switch` they mean the same.
-pub fn loop_control(step: Step<'_, '_>) -> Option<Edit> {
+pub(super) fn loop_control(jump: Step<'_, '_>) -> Option<Edit> {
     let target =
-        step.ancestors.iter().rfind(|outer| LOOPS.contains(&outer.kind()) || outer.kind() == "switch_statement")?;
-    let replacement = if step.kind == "break_statement" { "continue" } else { "break" };
-    let is_plain = target.kind() != "switch_statement" && children(step.node).is_empty();
-    is_plain.then_some(Edit::new(step.node.child(0)?.byte_range(), Operator::LoopControl, replacement))
+        jump.ancestors.iter().rfind(|outer| LOOPS.contains(&outer.kind()) || outer.kind() == "switch_statement")?;
+    let has_level = !children(jump.node).is_empty();
+    if target.kind() == "switch_statement" || has_level {
+        return None;
+    }
+    let keyword = jump.node.child(0)?;
+    let replacement = if jump.kind == "break_statement" { "continue" } else { "break" };
+    Some(Edit::new(keyword.byte_range(), Operator::LoopControl, replacement))
 }

@@ -1,30 +1,34 @@
+//! Checks which mutants small pieces of PHP get.
+
 use touchstone_core::language::operators::listing;
 
 use crate::Php;
 use crate::syntax::sample;
+
+const NONE: [&str; 0] = [];
 
 /// Each mutant of a function with this body, as `old -> new`.
 fn mutants(body: &str) -> Vec<String> {
     listing(&Php, &sample(&format!("function f($a): ?int {{\n{body}\n}}")))
 }
 
+/// How many mutants of a function's body replace text that starts with `original`.
+fn count(body: &str, original: &str) -> usize {
+    mutants(body).iter().filter(|mutant| mutant.starts_with(original)).count()
+}
+
 #[test]
 fn each_family_has_its_mutants() {
-    let cases: [(&str, &[&str]); 10] = [
-        ("$x = $a < $b;", &["< -> <=", "< -> >="]),
-        ("$x = $a === 'k' && !$b;", &["&& -> ||", "=== -> !==", "'k' -> 'mutant'", "! -> "]),
-        ("$x = $a?->b ?? $c;", &["$a?->b ?? $c -> $a?->b", "$a?->b ?? $c -> $c", "?-> -> ->"]),
-        ("$x = [TRUE, 0, 1.5];", &["TRUE -> false", "0 -> 1", "1.5 -> 2.5"]),
-        ("$a .= $b;", &["$a .= $b; -> ", ".= -> ="]),
-        ("if ($a) g();", &["$a -> true", "$a -> false", "g(); -> "]),
-        ("while ($a) { break; }", &["$a -> false", "break -> continue"]),
-        ("return g();", &["g() -> null"]),
-        ("throw new Bad(sprintf('%d', $a + 1));", &["throw new Bad(sprintf('%d', $a + 1)); -> "]),
-        ("$x = match ($a) { 'k' => $b };", &["'k' -> 'mutant'"]),
-    ];
-    for (body, expected) in cases {
-        assert_eq!(mutants(body), expected, "{body}");
-    }
+    assert_eq!(mutants("$x = $a < $b;"), ["< -> <=", "< -> >="]);
+    assert_eq!(mutants("$x = $a === 'k' && !$b;"), ["&& -> ||", "=== -> !==", "'k' -> 'mutant'", "! -> "]);
+    assert_eq!(mutants("$x = $a?->b ?? $c;"), ["$a?->b ?? $c -> $a?->b", "$a?->b ?? $c -> $c", "?-> -> ->"]);
+    assert_eq!(mutants("$x = [TRUE, 0, 1.5];"), ["TRUE -> false", "0 -> 1", "1.5 -> 2.5"]);
+    assert_eq!(mutants("$a .= $b;"), ["$a .= $b; -> ", ".= -> ="]);
+    assert_eq!(mutants("if ($a) g();"), ["$a -> true", "$a -> false", "g(); -> "]);
+    assert_eq!(mutants("while ($a) { break; }"), ["$a -> false", "break -> continue"]);
+    assert_eq!(mutants("return g();"), ["g() -> null"]);
+    assert_eq!(mutants("throw new Bad(sprintf('%d', $a + 1));"), ["throw new Bad(sprintf('%d', $a + 1)); -> "]);
+    assert_eq!(mutants("$x = match ($a) { 'k' => $b };"), ["'k' -> 'mutant'"]);
 }
 
 #[test]
@@ -37,8 +41,12 @@ fn nothing_is_mutated_that_nobody_should_test() {
         "fclose($a);",
     ];
     for body in bodies {
-        assert_eq!(mutants(body), [""; 0], "{body}");
+        assert_eq!(mutants(body), NONE, "{body}");
     }
+}
+
+#[test]
+fn no_mutant_is_equivalent_by_construction() {
     for body in ["$x = count($a) > 0;", "if ($b > $a) { $a = $b; }", "$x = $a > $b ? $a : $b;"] {
         assert!(!mutants(body).contains(&"> -> >=".to_owned()), "{body}");
     }
@@ -46,15 +54,10 @@ fn nothing_is_mutated_that_nobody_should_test() {
 
 #[test]
 fn what_a_test_could_only_repeat_is_left_alone() {
-    let cases: [(&str, &str, usize); 6] = [
-        ("foreach ($a as $b) { if ($b) { $found = true; break; } }", "break", 0),
-        ("foreach ($a as $b) { if ($b) { $found = true; break; } else g(); }", "break", 1),
-        ("class A { const B = 7; const C = 8; const D = 9; }", "8", 0),
-        ("class A { const B = 7; const C = 8; }", "8", 1),
-        (&format!("$x = [{}];", "'k' => 'v',".repeat(12)), "'k'", 0),
-        ("$x = PHP_VERSION_ID < 5;", "<", 0),
-    ];
-    for (code, start, count) in cases {
-        assert_eq!(mutants(code).iter().filter(|mutant| mutant.starts_with(start)).count(), count, "{code}");
-    }
+    assert_eq!(count("foreach ($a as $b) { if ($b) { $found = true; break; } }", "break"), 0);
+    assert_eq!(count("foreach ($a as $b) { if ($b) { $found = true; break; } else g(); }", "break"), 1);
+    assert_eq!(count("class A { const B = 7; const C = 8; const D = 9; }", "8"), 0);
+    assert_eq!(count("class A { const B = 7; const C = 8; }", "8"), 1);
+    assert_eq!(count(&format!("$x = [{}];", "'k' => 'v',".repeat(12)), "'k'"), 0);
+    assert_eq!(count("$x = PHP_VERSION_ID < 5;", "<"), 0);
 }

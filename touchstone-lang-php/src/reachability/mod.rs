@@ -1,8 +1,13 @@
-//! What PHP files define and mention, and which mention can mean which definition. Names are in lower case.
+//! Finds what PHP files define and mention, and decides which mention can mean which definition.
+//!
+//! PHP ignores case in the names of classes, functions and methods, so the facts spell them in lower case.
 
 mod conventions;
+mod definitions;
 mod facts;
+mod names;
 mod resolver;
+mod stems;
 
 use std::sync::Arc;
 
@@ -13,11 +18,15 @@ use touchstone_core::language::{Facts, Files, LanguageSettings, Qualifier, Reach
 use crate::Php;
 use crate::syntax::parse;
 
+/// Files that hold PHP but are not parsed.
+const OTHER_PHP_EXTENSIONS: [&str; 3] = [".phtml", ".inc", ".phpt"];
+
 impl Reachability for Php {
     fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts {
         if path.ends_with(".php") && !path.ends_with(".blade.php") {
             return facts::of_source(&parse(path, source));
         }
+        // Any word of a template or a configuration file might name code.
         let references = Reference::each_word(&source.to_ascii_lowercase(), &Qualifier::Unknown);
         Facts { path: path.to_owned(), references, ..Facts::default() }
     }
@@ -27,7 +36,7 @@ impl Reachability for Php {
         may_name_code(path)
             || is_script
             || path == "artisan"
-            || [".phtml", ".inc", ".phpt"].iter().any(|extension| path.ends_with(extension))
+            || OTHER_PHP_EXTENSIONS.iter().any(|extension| path.ends_with(extension))
     }
 
     fn ignores_case(&self) -> bool {
@@ -35,6 +44,9 @@ impl Reachability for Php {
     }
 
     fn resolver<'a>(&self, files: &'a dyn Files, settings: &LanguageSettings) -> Result<Box<dyn Resolver + 'a>> {
-        Ok(Box::new(resolver::Namespaces::new(files, settings)?))
+        Ok(Box::new(resolver::NamespaceResolver::new(files, settings)?))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,17 +1,19 @@
 //! Parses PHP, including the valid code that the released grammar rejects.
 
-pub mod nodes;
+pub(crate) mod nodes;
+mod repair;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use touchstone_core::language::Syntax;
 use touchstone_core::language::parsing::{self, Grammar};
-use touchstone_core::language::text::{blank, is_word};
 
 use crate::Php;
 
-pub fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
+const DECLARATION_STARTS: [&str; 7] = ["function ", "class ", "final ", "abstract ", "trait ", "interface ", "enum "];
+
+pub(crate) fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
     parsing::parse(&Php, path, source)
 }
 
@@ -21,29 +23,22 @@ impl Grammar for Php {
     }
 
     fn repaired(&self, source: &[u8], parses: &mut dyn FnMut(&[u8]) -> bool) -> Vec<u8> {
-        let mut text = source.to_vec();
-        for open in memchr::memchr_iter(b'(', source) {
-            let inside = source[open + 1..].trim_ascii_start();
-            let rest = inside.split_at_checked("void".len()).filter(|(word, _)| word.eq_ignore_ascii_case(b"void"));
-            if let Some(after) = rest.and_then(|(_, rest)| rest.trim_ascii_start().strip_prefix(b")")) {
-                blank(&mut text[open..source.len() - after.len()]);
-            }
-        }
-        for at in memchr::memmem::find_iter(source, b"<<<") {
-            let rejected = heredoc_at(source, at)
-                .filter(|(_, end)| !parses(&[b"<?php $a = ", &source[at..*end], b";\n"].concat()));
-            rejected.into_iter().for_each(|(body, _)| blank(&mut text[body]));
-        }
-        text
+        repair::rejected_syntax(source, parses)
     }
 
-    /// A method does not parse without its class, so the parts are what starts at the margin.
+    /// A method does not parse without its class, so the file is split only at declarations that are not indented.
     fn parts(&self, source: &[u8]) -> Vec<Range<usize>> {
-        const STARTS: [&str; 7] = ["function ", "class ", "final ", "abstract ", "trait ", "interface ", "enum "];
-        let lines = memchr::memchr_iter(b'\n', source).map(|at| at + 1);
-        let declarations = lines.filter(|&at| STARTS.iter().any(|word| source[at..].starts_with(word.as_bytes())));
-        let starts: Vec<usize> = [0].into_iter().chain(declarations).chain([source.len()]).collect();
-        starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+        let mut parts = Vec::new();
+        let mut part_start = 0;
+        for line_break in memchr::memchr_iter(b'\n', source) {
+            let line_start = line_break + 1;
+            if DECLARATION_STARTS.iter().any(|start| source[line_start..].starts_with(start.as_bytes())) {
+                parts.push(part_start..line_start);
+                part_start = line_start;
+            }
+        }
+        parts.push(part_start..source.len());
+        parts
     }
 
     fn preamble(&self) -> &'static str {
@@ -51,23 +46,9 @@ impl Grammar for Php {
     }
 }
 
-/// The lines between a heredoc's two markers, and the end of the second.
-fn heredoc_at(source: &[u8], opener: usize) -> Option<(Range<usize>, usize)> {
-    let start = opener + memchr::memchr(b'\n', &source[opener..])?;
-    let marker: Vec<u8> = source[opener..start].iter().copied().filter(|&byte| is_word(byte)).collect();
-    let closes = |&at: &usize| {
-        source[at..]
-            .trim_ascii_start()
-            .strip_prefix(&marker[..])
-            .is_some_and(|rest| !rest.first().copied().is_some_and(is_word))
-    };
-    let end = memchr::memchr_iter(b'\n', &source[start..]).map(|at| start + at).find(closes)?;
-    let closer = source.len() - source[end..].trim_ascii_start().len();
-    (!marker.is_empty()).then_some((start..end, closer + marker.len()))
-}
-
+/// Parses a test's code, which has no opening tag.
 #[cfg(test)]
-pub fn sample(code: &str) -> Syntax {
+pub(crate) fn sample(code: &str) -> Syntax {
     parse("a.php", format!("<?php\n{code}").as_bytes().into())
 }
 
@@ -85,7 +66,10 @@ mod tests {
     fn current_syntax_is_parsed() {
         let cases = [
             "(void) g();",
-            "$a = <<<A\n  A1 {$b} \\u $c[\n  A;",
+            r"
+$a = <<<A
+  A1 {$b} \u $c[
+  A;",
             "$a = $b |> strlen(...) |> g(...); $c = new A()->b; $d = clone($a, ['b' => 1]);",
             "?><p><?= $a ?></p><?php if ($a): ?>b<?php endif;",
         ];
@@ -98,7 +82,12 @@ mod tests {
 
     #[test]
     fn an_error_spoils_only_its_own_declaration() {
-        let file = sample("function a() {}\nfunction b() { if ( }\nfinal class C { function d() {} }");
-        assert_eq!((functions(&file), file.broken.len()), (vec!["a".to_owned(), "C::d".to_owned()], 1));
+        let code = r"
+function a() {}
+function b() { if ( }
+final class C { function d() {} }";
+        let file = sample(code);
+        assert_eq!(functions(&file), ["a", "C::d"]);
+        assert_eq!(file.broken.len(), 1);
     }
 }
