@@ -5,6 +5,7 @@ mod behaviors;
 mod commit;
 mod complexity;
 mod confinement;
+mod conformance;
 mod copy;
 mod coverage;
 mod crap;
