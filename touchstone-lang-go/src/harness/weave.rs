@@ -4,13 +4,13 @@
 //! before the original, which stays in place. With the mutant `+=` to `-=` as number 1, `total += n` becomes:
 //!
 //! ```text
-//! if probe.At(2); probe.Active == 1 {
+//! if _touchstone.At(2); _touchstone.Active == 1 {
 //! /*line :7:2*/total -= n } else {
 //! /*line :7:2*/total += n }
 //! ```
 //!
-//! `probe.Active` is the number of the mutant that is switched on. `probe.At` records that a test reached a site, which
-//! tells which tests can kill the mutants there. The line directives keep the line numbers of the original file.
+//! `Active` is the number of the mutant that is switched on. `At` records that a test reached a site, which tells which
+//! tests can kill the mutants there. The line directives keep the line numbers of the original file.
 //!
 //! Units nest: a statement may hold a condition that has mutants too. Only the original gets those inner switches. A
 //! copy needs none, since only one mutant is on at a time.
