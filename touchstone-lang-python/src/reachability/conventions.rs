@@ -6,8 +6,8 @@ use touchstone_core::language::{Standing, file_name_of};
 use crate::syntax::nodes::last_name;
 
 /// Decorators that change a function and register it nowhere. Any other may be how a framework finds it.
-const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter deleter lru_cache cache \
-    wraps contextmanager asynccontextmanager dataclass total_ordering final overload unique runtime_checkable \
+const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter deleter lru_cache \
+    cache wraps contextmanager asynccontextmanager dataclass total_ordering final overload unique runtime_checkable \
     abstractmethod define frozen";
 /// Bases that call nothing of a subclass by name, and keep no list of their subclasses.
 const PLAIN_BASES: &str = "object ABC Generic NamedTuple TypedDict Exception BaseException";
@@ -15,8 +15,8 @@ const PLAIN_BASES: &str = "object ABC Generic NamedTuple TypedDict Exception Bas
 const UNLISTED_BASES: &str =
     "Enum IntEnum StrEnum Flag IntFlag Protocol BaseModel BaseSettings dict list set tuple str int float";
 /// Methods of the informal protocols of the standard library and of common frameworks.
-const PROTOCOL_METHODS: &str = "read readline readlines readinto write writelines flush close aclose seek tell fileno isatty \
-    readable writable seekable closed keys values items get send throw filter emit format formatTime handle \
+const PROTOCOL_METHODS: &str = "read readline readlines readinto write writelines flush close aclose seek tell fileno \
+    isatty readable writable seekable closed keys values items get send throw filter emit format formatTime handle \
     fit transform predict get_params set_params find_spec create_module exec_module load_module step finalize value \
     inverse dispatch resolve serialize deserialize deconstruct to_python to_url open_spider close_spider from_crawler \
     authenticate get_user has_perm has_permission has_object_permission allow_relation allow_migrate isoformat \
