@@ -1,75 +1,124 @@
-//! Programs that write to files which their arguments plainly name.
+//! Finds the files that programs such as `tee`, `sed -i`, `rm` and `git restore` write to, where the arguments name them.
 
-use super::{Act, Reader};
+use super::{Act, Collector};
 use crate::hooks::shell::options::Options;
 use crate::hooks::shell::{State, UNKNOWN};
 use crate::language::file_name_of;
 use crate::policy::POLICY_FILES;
 
-impl Reader {
-    pub(super) fn files(&mut self, program: &str, args: &[String], state: &mut State) {
+/// The options with which `sed` and `perl` are given their script.
+const SCRIPT_OPTIONS: &str = "e expression f file";
+/// The switches of `sed` and `perl` that may stand before `i` in a cluster, as in `-pi`.
+const SWITCHES_BEFORE_IN_PLACE: &str = "nErsuzpl0w";
+
+impl Collector {
+    /// `program` may also be a subcommand of git.
+    pub(super) fn file_command(&mut self, program: &str, args: &[String], state: &mut State) {
         state.plans.may_make_folders = true;
-        let operands = |with_value| Options::read(args, with_value).operands;
-        let (targets, is_edit) = match program {
-            "mkdir" => {
-                let folders: Vec<_> = operands("m mode").iter().filter_map(|word| state.path(word)).collect();
-                return state.plans.folders.extend(folders);
+        if program == "mkdir" {
+            for word in operands(args, "m mode") {
+                if let Some(folder) = state.path(&word) {
+                    state.plans.folders.insert(folder);
+                }
             }
-            "tee" => (operands(""), true),
-            "truncate" => (operands("s size r reference"), true),
-            "dd" => (args.iter().filter_map(|arg| arg.strip_prefix("of=")).map(Into::into).collect(), true),
-            "sed" | "perl" => (edited_in_place(args), true),
-            "rm" | "unlink" => (operands(""), false),
-            // Without a revision these only undo an edit.
-            "checkout" => (operands("").split_first().map_or(Vec::new(), |(_, paths)| paths.to_vec()), false),
-            "restore" if Options::read(args, "s source").has("s source") => (operands("s source"), false),
-            "cp" | "mv" | "ln" | "install" => {
-                let mut sources = operands("m mode");
-                let Some(last) = sources.pop() else { return };
-                let mut targets = match state.path(&last).is_some_and(|path| path.is_dir()) {
-                    true => sources.iter().map(|source| format!("{last}/{}", file_name_of(source))).collect(),
-                    false => vec![last],
-                };
-                targets.extend(sources.into_iter().filter(|_| program == "mv"));
-                (targets, false)
+            return;
+        }
+
+        let is_edit = matches!(program, "tee" | "truncate" | "dd" | "sed" | "perl");
+        for word in written_files(program, args, state) {
+            if let Some(path) = state.path(&word) {
+                self.add(Act::Write { path, is_edit });
             }
-            _ => return,
-        };
-        for word in &targets {
-            let matched = policy_files_like(word).filter_map(|word| state.path(&word)).filter(|path| path.exists());
-            state.path(word).into_iter().chain(matched).for_each(|path| self.add(Act::Write { path, is_edit }));
+            for policy_file in policy_files_matching(&word) {
+                if let Some(path) = state.path(&policy_file)
+                    && path.exists()
+                {
+                    self.add(Act::Write { path, is_edit });
+                }
+            }
         }
     }
 }
 
-/// The policy's files that a pattern such as `.crap-*` might mean.
-fn policy_files_like(word: &str) -> impl Iterator<Item = String> {
-    let name = file_name_of(word);
-    let ends = name.split_once(UNKNOWN).map(|(start, _)| (start, name.rsplit(UNKNOWN).next().unwrap_or_default()));
-    let fits = move |file: &&str| {
-        ends.is_some_and(|(start, end)| {
-            // As in the shell, only a pattern that starts with a dot finds a hidden file.
-            start.len() + end.len() > 0
-                && file.starts_with('.') == start.starts_with('.')
-                && file.starts_with(start)
-                && file.ends_with(end)
-        })
-    };
-    POLICY_FILES.into_iter().filter(fits).map(move |file| format!("{}{file}", &word[..word.len() - name.len()]))
+fn operands(args: &[String], with_value: &str) -> Vec<String> {
+    Options::read(args, with_value).operands
 }
 
-fn edited_in_place(args: &[String]) -> Vec<String> {
-    // What follows `i` in a cluster is the suffix of a backup, and BSD's sed takes an empty word for none.
-    let plain = |arg: &String| match arg.split_once('i') {
-        Some((flags, _))
-            if flags.strip_prefix('-').is_some_and(|flags| flags.chars().all(|c| "nErsuzpl0w".contains(c))) =>
-        {
-            format!("{flags}i")
+/// The words that name the files which a program writes to or removes.
+fn written_files(program: &str, args: &[String], state: &State) -> Vec<String> {
+    match program {
+        "tee" | "rm" | "unlink" => operands(args, ""),
+        "truncate" => operands(args, "s size r reference"),
+        "dd" => args.iter().filter_map(|arg| arg.strip_prefix("of=")).map(str::to_owned).collect(),
+        "sed" | "perl" => edited_in_place(args),
+        "cp" | "mv" | "ln" | "install" => copied_or_moved(program, args, state),
+        // Git's `checkout` and `restore` count only with a revision. Without one, they just undo an edit.
+        "checkout" => operands(args, "").into_iter().skip(1).collect(),
+        "restore" if Options::read(args, "s source").has("s source") => operands(args, "s source"),
+        _ => Vec::new(),
+    }
+}
+
+/// The destinations, and for `mv` also the sources, which disappear.
+fn copied_or_moved(program: &str, args: &[String], state: &State) -> Vec<String> {
+    let mut sources = operands(args, "m mode");
+    let Some(destination) = sources.pop() else { return Vec::new() };
+    let mut files = Vec::new();
+    if state.path(&destination).is_some_and(|path| path.is_dir()) {
+        for source in &sources {
+            files.push(format!("{destination}/{}", file_name_of(source)));
         }
-        _ => arg.clone(),
-    };
-    let options =
-        Options::read(&args.iter().filter(|arg| !arg.is_empty()).map(plain).collect::<Vec<_>>(), "e expression f file");
-    let script = usize::from(options.value("e expression f file").is_none());
-    options.operands.iter().skip(script).filter(|_| options.has("i in-place")).cloned().collect()
+    } else {
+        files.push(destination);
+    }
+    if program == "mv" {
+        files.extend(sources);
+    }
+    files
+}
+
+/// The files that `sed -i` or `perl -i` edits.
+fn edited_in_place(args: &[String]) -> Vec<String> {
+    // An empty word is how BSD's sed is told to keep no backup.
+    let args: Vec<String> = args.iter().filter(|arg| !arg.is_empty()).map(|arg| without_backup_suffix(arg)).collect();
+    let options = Options::read(&args, SCRIPT_OPTIONS);
+    if !options.has("i in-place") {
+        return Vec::new();
+    }
+    if options.value(SCRIPT_OPTIONS).is_some() {
+        return options.operands;
+    }
+    // The first operand is the script.
+    options.operands.into_iter().skip(1).collect()
+}
+
+/// Turns `-pi.bak` into `-pi`, so that the suffix is not read as more options.
+fn without_backup_suffix(arg: &str) -> String {
+    if let Some(cluster) = arg.strip_prefix('-')
+        && let Some((switches, _suffix)) = cluster.split_once('i')
+        && switches.chars().all(|switch| SWITCHES_BEFORE_IN_PLACE.contains(switch))
+    {
+        return format!("-{switches}i");
+    }
+    arg.to_owned()
+}
+
+/// The policy files that a word with unknown parts, such as the pattern `.crap-*`, might name.
+fn policy_files_matching(word: &str) -> Vec<String> {
+    let name = file_name_of(word);
+    let folder = &word[..word.len() - name.len()];
+    let Some((start, _)) = name.split_once(UNKNOWN) else { return Vec::new() };
+    let Some((_, end)) = name.rsplit_once(UNKNOWN) else { return Vec::new() };
+    if start.is_empty() && end.is_empty() {
+        return Vec::new();
+    }
+    let mut matching = Vec::new();
+    for file in POLICY_FILES {
+        // As in the shell, only a pattern that starts with a dot finds a hidden file.
+        let is_visible = file.starts_with('.') == start.starts_with('.');
+        if is_visible && file.starts_with(start) && file.ends_with(end) {
+            matching.push(format!("{folder}{file}"));
+        }
+    }
+    matching
 }

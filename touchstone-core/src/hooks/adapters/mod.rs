@@ -1,4 +1,4 @@
-//! Each host's payloads and replies.
+//! Translates between the hooks and each host: a payload becomes an [`Event`], and a [`Decision`] becomes a reply.
 
 mod claude;
 mod copilot;
@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{Decision, Event};
 
+/// The program that runs the agent and calls the hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Host {
     Claude,
@@ -16,7 +17,7 @@ pub enum Host {
 }
 
 impl Host {
-    /// `None` for an event that is not about a tool.
+    /// `None` for an event that needs no judging. An error says what is wrong with the payload.
     pub(super) fn event(self, payload: &[u8]) -> Result<Option<Event>, String> {
         let payload: Value = serde_json::from_slice(payload).map_err(|cause| cause.to_string())?;
         match self {
@@ -25,23 +26,34 @@ impl Host {
         }
     }
 
+    /// The line of JSON that tells the host this decision.
     pub(super) fn reply(self, decision: &Decision) -> String {
-        let signed = |text: &str| format!("Touchstone: {text}");
-        let (permission, text) = match decision {
-            Decision::Tell(text) => (None, signed(text)),
-            Decision::Ask(text) => (Some("ask"), signed(text)),
-            Decision::Refuse(text) => (Some("deny"), signed(text)),
+        let permission = match decision {
+            Decision::Tell(_) => None,
+            Decision::Ask(_) => Some("ask"),
+            Decision::Refuse(_) => Some("deny"),
         };
-        let reply = if self == Self::Claude { claude::reply } else { copilot::reply };
-        format!("{}\n", reply(permission, &text))
+        let (Decision::Tell(text) | Decision::Ask(text) | Decision::Refuse(text)) = decision;
+        let message = format!("Touchstone: {text}");
+        let reply = match self {
+            Self::Claude => claude::reply(permission, &message),
+            Self::Copilot => copilot::reply(permission, &message),
+        };
+        format!("{reply}\n")
     }
 }
 
-/// The first of these fields that holds text.
-fn text<'v>(object: &'v Value, names: &[&str]) -> Result<&'v str, String> {
-    names.iter().find_map(|name| object[name].as_str()).ok_or_else(|| format!("it has no `{}`", names[0]))
+/// The text in the first of these fields that holds any.
+fn text_field<'v>(object: &'v Value, names: &[&str]) -> Result<&'v str, String> {
+    match names.iter().find_map(|name| object[name].as_str()) {
+        Some(text) => Ok(text),
+        None => Err(format!("it has no `{}`", names[0])),
+    }
 }
 
-fn path(payload: &Value, input: &Value, names: &[&str]) -> Result<PathBuf, String> {
-    Ok(PathBuf::from(text(payload, &["cwd"])?).join(text(input, names)?))
+/// The path in one of these fields of a tool's input, taken from the payload's working folder.
+fn path_field(payload: &Value, input: &Value, names: &[&str]) -> Result<PathBuf, String> {
+    let folder = text_field(payload, &["cwd"])?;
+    let path = text_field(input, names)?;
+    Ok(PathBuf::from(folder).join(path))
 }

@@ -1,12 +1,15 @@
-//! An edit to a generated file is lost when it is generated again.
+//! Refuses an edit to a generated file, because the edit is lost when the file is generated again.
 
 use std::path::Path;
 
 use crate::analysis::generated::says_so;
 use crate::hooks::Decision;
 
-pub fn judge(path: &Path, start: &str) -> Option<Decision> {
-    says_so(&path.to_string_lossy(), start.as_bytes()).then(|| {
-        Decision::Refuse(format!("{} is generated. Change its source, and run its generator again.", path.display()))
-    })
+/// `header` is the start of the file's text.
+pub(crate) fn judge(path: &Path, header: &str) -> Option<Decision> {
+    let is_generated = says_so(&path.to_string_lossy(), header.as_bytes());
+    if !is_generated {
+        return None;
+    }
+    Some(Decision::Refuse(format!("{} is generated. Change its source, and run its generator again.", path.display())))
 }

@@ -1,13 +1,13 @@
-//! Each policy's rule and words, as pure functions.
+//! The policies: each one's rule and its message to the agent. They are pure functions, and `evidence` looks up their input.
 
-pub mod base_branch;
-pub mod comment;
-pub mod commit;
-pub mod generated;
-pub mod guide;
-pub mod person;
-pub mod pipe;
-pub mod pull_request;
+pub(crate) mod base_branch;
+pub(crate) mod comment;
+pub(crate) mod commit;
+pub(crate) mod generated;
+pub(crate) mod guide;
+pub(crate) mod person;
+pub(crate) mod pipe;
+pub(crate) mod pull_request;
 #[cfg(test)]
 mod tests;
-pub mod worktree;
+pub(crate) mod worktree;

@@ -1,24 +1,29 @@
-//! Only a person loosens the gates.
+//! Asks a person before anything that loosens the gates: a waiver, an edit to the policy, or unconfined mutants.
 
 use crate::Finding;
 use crate::hooks::Decision;
 use crate::policy::is_policy_file;
 
-/// `finding` is absent where no recent run has the id.
-pub fn about_waiver(finding: Option<&Finding>) -> Option<Decision> {
-    let what = finding.map_or(String::new(), |finding| format!(" ({}: {})", finding.path, finding.message));
-    finding.is_none_or(|finding| !finding.kind.agent_may_waive()).then(|| {
-        Decision::Ask(format!(
-            "A waiver{what} is a person's decision. An agent can run `touchstone waive --propose ID --reason TEXT`."
-        ))
-    })
+/// `finding` is `None` if no recent run has a finding with the waiver's id.
+pub(crate) fn about_waiver(finding: Option<&Finding>) -> Option<Decision> {
+    let waiver = match finding {
+        Some(finding) if finding.kind.agent_may_waive() => return None,
+        Some(finding) => format!("A waiver ({}: {})", finding.path, finding.message),
+        None => "A waiver".to_owned(),
+    };
+    Some(Decision::Ask(format!(
+        "{waiver} is a person's decision. An agent can run `touchstone waive --propose ID --reason TEXT`."
+    )))
 }
 
-pub fn about_edit(file: &str, is_record: bool) -> Option<Decision> {
-    (is_record || is_policy_file(file))
-        .then(|| Decision::Ask(format!("{file} decides what the gates accept, so changing it is a person's decision.")))
+/// `is_record` says whether the file is among Touchstone's records of past results.
+pub(crate) fn about_edit(file: &str, is_record: bool) -> Option<Decision> {
+    if !is_record && !is_policy_file(file) {
+        return None;
+    }
+    Some(Decision::Ask(format!("{file} decides what the gates accept, so changing it is a person's decision.")))
 }
 
-pub fn about_unconfined() -> Decision {
+pub(crate) fn about_unconfined() -> Decision {
     Decision::Ask("With --unconfined a mutant can delete any of the user's files, so it is a person's decision.".into())
 }

@@ -1,7 +1,8 @@
-//! Each policy at its edges.
+//! Tests each policy on both sides of its rule.
 
 use std::path::Path;
 
+use super::comment::Comment;
 use super::*;
 use crate::hooks::Decision;
 use crate::host::checkout::Checkout;
@@ -9,66 +10,118 @@ use crate::{Finding, FindingKind, Gate, RecordedGate, Verdict, Verification};
 
 #[test]
 fn configured_bases_replace_the_usual_ones() {
-    let is_base = |branch, configured: &[String]| base_branch::is_base(branch, configured, ["live".to_owned()].iter());
-    assert_eq!(["main", "live", "work"].map(|branch| is_base(branch, &[])), [true, true, false]);
-    assert_eq!(["main", "next"].map(|branch| is_base(branch, &["next".into()])), [false, true]);
+    let remote_defaults = ["live".to_owned()];
+    let is_base = |branch, configured: &[String]| base_branch::is_base(branch, configured, remote_defaults.iter());
+    assert!(is_base("main", &[]));
+    assert!(is_base("live", &[]));
+    assert!(!is_base("work", &[]));
+
+    let configured = ["next".to_owned()];
+    assert!(!is_base("main", &configured));
+    assert!(is_base("next", &configured));
 }
 
 #[test]
 fn only_a_new_comment_is_held_to_the_rules() {
-    let rules = comment::rules("# no rule\n\n todo \n").unwrap();
-    let comments = |path, text: &str| comment::comments(None, path, text.as_bytes());
-    let (before, now) = (comments("a.sh", "# TODO a\n"), comments("a.sh", "todo\n# TODO b\n# TODO a\n# no rule\n"));
-    let complaints = comment::complaints(&rules, "a.sh", before, now);
-    assert_eq!(complaints, ["a.sh:2: the comment \"TODO b\" breaks the rule `todo`"]);
-    assert!(comment::judge(&complaints).is_some() && comment::judge(&[]).is_none());
-    assert_eq!(comments("a.md", "# Title\n<!-- a -->\n"), [(2, "a".to_owned())]);
+    let marker = "# no rule\n\n todo \n";
+    let before = "# TODO a";
+    let after = r"todo
+# TODO b
+# TODO a
+# no rule
+";
+    let rules = comment::rules(marker).unwrap();
+    let before = comment::comments(None, "a.sh", before.as_bytes());
+    let after = comment::comments(None, "a.sh", after.as_bytes());
+    let complaints = comment::complaints(&rules, "a.sh", before, after);
+    assert_eq!(complaints, [r#"a.sh:2: the comment "TODO b" breaks the rule `todo`"#]);
+    assert!(comment::judge(&complaints).is_some());
+    assert!(comment::judge(&[]).is_none());
+}
+
+#[test]
+fn a_heading_is_not_a_comment() {
+    let page = r"# Title
+<!-- a -->
+";
+    assert_eq!(comment::comments(None, "a.md", page.as_bytes()), [Comment { line: 2, text: "a".to_owned() }]);
 }
 
 #[test]
 fn only_the_comments_before_the_code_can_call_a_file_generated() {
-    let cases = [
-        ("a.go", "/* A licence */\n// More\n// @generated\n", true),
-        ("a.go", "/* a */x\n// @generated\n", false),
-        ("a.go", "package a\n// @generated\n", false),
-        ("a.md", "<!---->\n<!-- @generated -->", true),
-        ("a.md", "# @generated\n", false),
-        ("a.txt", "# @generated\n", false),
-    ];
-    for (path, start, expected) in cases {
-        assert_eq!(generated::judge(Path::new(path), start).is_some(), expected, "{start}");
-    }
+    let is_refused = |path, header| generated::judge(Path::new(path), header).is_some();
+
+    let after_other_comments = r"/* A licence */
+// More
+// @generated
+";
+    assert!(is_refused("a.go", after_other_comments));
+
+    let after_code_on_a_comments_line = r"/* a */x
+// @generated
+";
+    assert!(!is_refused("a.go", after_code_on_a_comments_line));
+
+    let after_code = r"package a
+// @generated
+";
+    assert!(!is_refused("a.go", after_code));
+
+    let after_an_empty_comment = r"<!---->
+<!-- @generated -->";
+    assert!(is_refused("a.md", after_an_empty_comment));
+
+    assert!(!is_refused("a.md", "# @generated\n"));
+    assert!(!is_refused("a.txt", "# @generated\n"));
 }
 
 #[test]
 fn a_guide_is_known_by_its_name_and_its_kind() {
-    let names = ["CONTRIBUTING", "Development.RST", "contributing.png", "README.md"];
-    assert_eq!(names.map(guide::is_guide), [true, true, false, false]);
+    assert!(guide::is_guide("CONTRIBUTING"));
+    assert!(guide::is_guide("Development.RST"));
+    assert!(!guide::is_guide("contributing.png"));
+    assert!(!guide::is_guide("README.md"));
 }
 
 #[test]
-fn a_person_decides_on_policy_and_on_all_waivers_but_fanouts() {
-    let asks = |kind: Option<FindingKind>| {
-        person::about_waiver(kind.map(|kind| Finding::new(kind, "", "", "")).as_ref()).is_some()
-    };
-    assert_eq!([Some(FindingKind::Fanout), Some(FindingKind::Dead), None].map(asks), [false, true, true]);
-    let edits = [(".crap-gated", false), ("a", true), ("a", false)];
-    assert_eq!(edits.map(|(file, is_record)| person::about_edit(file, is_record).is_some()), [true, true, false]);
+fn a_person_decides_on_all_waivers_but_fanouts() {
+    let finding = |kind| Finding::new(kind, "", "", "");
+    assert!(person::about_waiver(Some(&finding(FindingKind::Fanout))).is_none());
+    assert!(person::about_waiver(Some(&finding(FindingKind::Dead))).is_some());
+    assert!(person::about_waiver(None).is_some());
+}
+
+#[test]
+fn a_person_decides_on_edits_to_policy_and_records() {
+    assert!(person::about_edit(".crap-gated", false).is_some());
+    assert!(person::about_edit("a", true).is_some());
+    assert!(person::about_edit("a", false).is_none());
 }
 
 #[test]
 fn a_pull_request_is_refused_with_the_gates_that_it_lacks() {
-    let verdicts = [(Gate::Deadcode, Some(Verdict::Pass)), (Gate::Crap, Some(Verdict::Fail)), (Gate::Mutation, None)];
-    let gates = verdicts.map(|(gate, verdict)| RecordedGate { gate, verdict }).into();
+    let gates = vec![
+        RecordedGate { gate: Gate::Deadcode, verdict: Some(Verdict::Pass) },
+        RecordedGate { gate: Gate::Crap, verdict: Some(Verdict::Fail) },
+        RecordedGate { gate: Gate::Mutation, verdict: None },
+    ];
     let lacking = Verification { commit: "a".repeat(40), base: "main".into(), verified: false, gates };
     let refusal = pull_request::judge(&lacking, false);
     assert!(matches!(refusal, Some(Decision::Refuse(text)) if text.contains("record for crap, mutation.")));
-    assert_eq!(pull_request::judge(&Verification { verified: true, ..lacking }, false), None);
+
+    let verified = Verification { verified: true, ..lacking };
+    assert_eq!(pull_request::judge(&verified, false), None);
 }
 
 #[test]
 fn an_agent_keeps_out_of_its_repositorys_other_worktrees() {
-    let at = |root: &str, common: &str| Checkout { root: root.into(), git_dir: root.into(), common_dir: common.into() };
-    let edited = [at("ticket", "a"), at("main", "a"), at("other", "b")];
-    assert_eq!(edited.map(|edited| worktree::judge(&at("ticket", "a"), &edited, "f").is_some()), [false, true, false]);
+    let checkout = |root: &str, repository: &str| Checkout {
+        root: root.into(),
+        git_dir: root.into(),
+        common_dir: repository.into(),
+    };
+    let ticket = checkout("ticket", "a");
+    assert!(worktree::judge(&ticket, &ticket, "f").is_none());
+    assert!(worktree::judge(&ticket, &checkout("main", "a"), "f").is_some());
+    assert!(worktree::judge(&ticket, &checkout("other", "b"), "f").is_none());
 }

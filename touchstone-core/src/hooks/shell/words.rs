@@ -1,140 +1,155 @@
 //! Expands words as far as their values are known, and follows the commands inside them.
 
+use std::mem;
+
 use brush_parser::ParserOptions;
-use brush_parser::ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect};
 use brush_parser::word::{self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
 
 use super::{State, Walker};
 use crate::host::checkout::Checkout;
 
-/// Stands in a word for a part whose value cannot be known.
-pub const UNKNOWN: char = '\u{e000}';
-/// Stands where an expansion splits a word.
-pub(super) const BREAK: char = '\u{e001}';
+/// Replaces a part of a word whose value cannot be known. It is a private-use character, which real text lacks.
+pub(crate) const UNKNOWN: char = '\u{e000}';
+/// Marks the places where an expansion splits a word into several.
+pub(super) const WORD_BREAK: char = '\u{e001}';
+/// Stands for the output of `mktemp -d`: a folder that will exist, and that is in no repository.
+pub(crate) const TEMPORARY_FOLDER: &str = "/nonexistent/mktemp";
 
-pub fn is_known(word: &str) -> bool {
+pub(crate) fn is_known(word: &str) -> bool {
     !word.contains(UNKNOWN)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Quoting {
+    /// In double quotes, in an assignment or in a here-document.
+    Quoted,
+    /// Values are split at white space, and `*` and `?` match files.
+    Unquoted,
 }
 
 impl Walker<'_> {
     /// The words that one word becomes.
     pub(super) fn expand(&mut self, word: &str, state: &State) -> Vec<String> {
-        let text = self.value(word, state, false);
-        let is_quoted = word.contains(['"', '\'']) && !word.contains("$@");
-        text.split(BREAK).filter(|part| !part.is_empty() || (is_quoted && text.is_empty())).map(Into::into).collect()
+        let text = self.expand_to_text(word, state, Quoting::Unquoted);
+        // An empty word disappears unless it is quoted, and an empty `"$@"` disappears even then.
+        if text.is_empty() && word.contains(['"', '\'']) && !word.contains("$@") {
+            return vec![text];
+        }
+        text.split(WORD_BREAK).filter(|part| !part.is_empty()).map(str::to_owned).collect()
     }
 
-    pub(super) fn value(&mut self, word: &str, state: &State, is_quoted: bool) -> String {
-        let pieces = word::parse(word, &ParserOptions::default());
-        pieces.map_or(UNKNOWN.into(), |pieces| self.joined(word, &pieces, state, is_quoted))
+    /// A word's value as one string, in which `WORD_BREAK` marks any splits.
+    pub(super) fn expand_to_text(&mut self, word: &str, state: &State, quoting: Quoting) -> String {
+        match word::parse(word, &ParserOptions::default()) {
+            Ok(pieces) => self.expand_pieces(word, &pieces, state, quoting),
+            Err(_) => UNKNOWN.into(),
+        }
     }
 
-    /// Follows the commands in text that is no word.
-    pub(super) fn substitutions(&mut self, text: &str, state: &State) {
-        self.document(text, state);
+    pub(super) fn expand_here_document(&mut self, text: &str, state: &State) -> String {
+        match word::parse_heredoc(text, &ParserOptions::default()) {
+            Ok(pieces) => self.expand_pieces(text, &pieces, state, Quoting::Quoted),
+            Err(_) => UNKNOWN.into(),
+        }
     }
 
-    fn document(&mut self, text: &str, state: &State) -> String {
-        let pieces = word::parse_heredoc(text, &ParserOptions::default());
-        pieces.map_or(UNKNOWN.into(), |pieces| self.joined(text, &pieces, state, true))
+    /// Follows the commands in text that is not a word, such as the `$(date +%s)` in an arithmetic expression.
+    pub(super) fn follow_substitutions(&mut self, text: &str, state: &State) {
+        self.expand_here_document(text, state);
     }
 
-    fn joined(&mut self, word: &str, pieces: &[WordPieceWithSource], state: &State, is_quoted: bool) -> String {
-        let split = |value: Option<String>| match value {
-            Some(value) if is_quoted => value,
-            Some(value) => value.replace(char::is_whitespace, &BREAK.to_string()),
-            None => UNKNOWN.into(),
-        };
+    /// `source` is the text that the pieces were parsed from.
+    fn expand_pieces(
+        &mut self,
+        source: &str,
+        pieces: &[WordPieceWithSource],
+        state: &State,
+        quoting: Quoting,
+    ) -> String {
         let mut text = String::new();
-        for WordPieceWithSource { piece, start_index, end_index } in pieces {
-            text += &match piece {
-                WordPiece::Text(text) if !is_quoted => text.replace(['*', '?'], &UNKNOWN.to_string()),
-                WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => text.clone(),
-                WordPiece::AnsiCQuotedText(text) => text.replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'"),
-                WordPiece::EscapeSequence(text) => text[1..].trim_end_matches('\n').to_owned(),
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
-                    self.joined(word, inner, state, true)
-                }
-                WordPiece::TildeExpansion(TildeExpr::Home) => state.variable("HOME").unwrap_or(UNKNOWN.into()),
-                WordPiece::TildeExpansion(_) => UNKNOWN.into(),
-                WordPiece::ParameterExpansion(ParameterExpr::Parameter { parameter, indirect: false }) => {
-                    split(match parameter {
-                        Parameter::Named(name) => state.variable(name),
-                        Parameter::Positional(number) => state.variable(&number.to_string()),
-                        Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => state.variable("@"),
-                        _ => None,
-                    })
-                }
-                WordPiece::ParameterExpansion(_) => {
-                    let inside = word.get(start_index + 1..*end_index).filter(|inside| inside.contains(['(', '`']));
-                    inside.into_iter().for_each(|inside| self.substitutions(inside, state));
-                    UNKNOWN.into()
-                }
-                WordPiece::ArithmeticExpression(sum) => {
-                    self.substitutions(&sum.value, state);
-                    UNKNOWN.into()
-                }
-                WordPiece::CommandSubstitution(script) => split(self.output_of(script, state)),
-                WordPiece::BackquotedCommandSubstitution(script) => {
-                    split(self.output_of(&script.replace("\\\\", "\\").replace("\\$", "$"), state))
-                }
-            };
+        for piece in pieces {
+            text += &self.expand_piece(source, piece, state, quoting);
         }
         text
     }
 
-    /// Known only for the few commands with which people name a folder, a branch or a program.
-    fn output_of(&mut self, script: &str, state: &State) -> Option<String> {
-        let (was_piped, input) = (std::mem::take(&mut self.is_piped), self.input.take());
-        self.script(script, state.clone());
-        (self.is_piped, self.input) = (was_piped, input);
-        let checkout = || Checkout::around(state.folder.as_ref()?);
-        match script.split_whitespace().collect::<Vec<_>>()[..] {
-            ["pwd"] => state.variable("PWD"),
-            ["which", name] | ["command", "-v", name] => Some(name.to_owned()),
-            ["mktemp", "-d"] => Some("/nonexistent/mktemp".to_owned()),
-            ["git", "rev-parse", "--show-toplevel"] => Some(checkout()?.root.to_string_lossy().into_owned()),
-            ["git", "branch", "--show-current"] | ["git", "rev-parse", "--abbrev-ref", "HEAD"] => {
-                state.plans.branch_in(&checkout()?)
+    fn expand_piece(&mut self, source: &str, piece: &WordPieceWithSource, state: &State, quoting: Quoting) -> String {
+        match &piece.piece {
+            WordPiece::Text(text) if quoting == Quoting::Unquoted => text.replace(['*', '?'], &UNKNOWN.to_string()),
+            WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => text.clone(),
+            WordPiece::AnsiCQuotedText(text) => text.replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'"),
+            WordPiece::EscapeSequence(text) => text[1..].trim_end_matches('\n').to_owned(),
+            WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                self.expand_pieces(source, inner, state, Quoting::Quoted)
             }
-            _ => None,
+            WordPiece::TildeExpansion(TildeExpr::Home) => state.variable("HOME").unwrap_or(UNKNOWN.into()),
+            WordPiece::TildeExpansion(_) => UNKNOWN.into(),
+            WordPiece::ParameterExpansion(ParameterExpr::Parameter { parameter, indirect: false }) => {
+                substituted(parameter_value(parameter, state), quoting)
+            }
+            WordPiece::ParameterExpansion(_) => {
+                // A form such as `${name:-$(command)}` is not evaluated, but a command in it may run.
+                if let Some(after_dollar) = source.get(piece.start_index + 1..piece.end_index)
+                    && after_dollar.contains(['(', '`'])
+                {
+                    self.follow_substitutions(after_dollar, state);
+                }
+                UNKNOWN.into()
+            }
+            WordPiece::ArithmeticExpression(expression) => {
+                self.follow_substitutions(&expression.value, state);
+                UNKNOWN.into()
+            }
+            WordPiece::CommandSubstitution(script) => substituted(self.command_substitution(script, state), quoting),
+            WordPiece::BackquotedCommandSubstitution(escaped) => {
+                let script = escaped.replace("\\\\", "\\").replace("\\$", "$");
+                substituted(self.command_substitution(&script, state), quoting)
+            }
         }
     }
 
-    pub(super) fn redirect(&mut self, redirect: &IoRedirect, state: &State) {
-        let (target, writes) = match redirect {
-            IoRedirect::File(_, kind, Target::Filename(word)) => {
-                (word, !matches!(kind, Kind::Read | Kind::DuplicateInput))
-            }
-            IoRedirect::OutputAndError(word, _) => (word, true),
-            IoRedirect::File(_, _, Target::ProcessSubstitution(_, inner)) => {
-                return drop(self.list(&inner.list, vec![state.clone()]));
-            }
-            IoRedirect::File(..) => return,
-            IoRedirect::HereString(_, word) => return self.input = Some(self.value(&word.value, state, true)),
-            IoRedirect::HereDocument(_, here) => {
-                let body = &here.doc.value;
-                return self.input =
-                    Some(if here.requires_expansion { self.document(body, state) } else { body.clone() });
-            }
-        };
-        if let Some(path) = state.path(&self.expand(&target.value, state).concat()).filter(|_| writes) {
-            self.observer.redirect(path);
-        }
+    /// Follows the script in `$(..)`, and returns its output if that is known.
+    fn command_substitution(&mut self, script: &str, state: &State) -> Option<String> {
+        // The script is no part of a pipe that the enclosing command is in.
+        let was_piped = mem::take(&mut self.is_piped);
+        let input = self.input.take();
+        self.script(script, state.clone());
+        self.is_piped = was_piped;
+        self.input = input;
+        known_output(script, state)
     }
 }
 
-impl State {
-    pub(super) fn variable(&self, name: &str) -> Option<String> {
-        match name {
-            "PWD" => self.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
-            _ => self.variables.get(name).cloned(),
-        }
+fn parameter_value(parameter: &Parameter, state: &State) -> Option<String> {
+    match parameter {
+        Parameter::Named(name) => state.variable(name),
+        Parameter::Positional(number) => state.variable(&number.to_string()),
+        Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => state.variable("@"),
+        _ => None,
     }
+}
 
-    pub(super) fn set_arguments(&mut self, args: &[String]) {
-        self.variables.retain(|name, _| name.parse::<u32>().is_err());
-        self.variables.extend(args.iter().enumerate().map(|(index, arg)| ((index + 1).to_string(), arg.clone())));
-        self.variables.insert("@".to_owned(), args.join(&BREAK.to_string()));
+/// The text that a variable's value or a command's output adds to a word.
+fn substituted(value: Option<String>, quoting: Quoting) -> String {
+    let Some(value) = value else { return UNKNOWN.into() };
+    match quoting {
+        Quoting::Quoted => value,
+        Quoting::Unquoted => value.replace(char::is_whitespace, &WORD_BREAK.to_string()),
+    }
+}
+
+/// The output of the few commands that people use to name a folder, a branch or a program.
+fn known_output(script: &str, state: &State) -> Option<String> {
+    let checkout = || Checkout::around(state.folder.as_ref()?);
+    let words: Vec<&str> = script.split_whitespace().collect();
+    match words[..] {
+        ["pwd"] => state.variable("PWD"),
+        ["which", name] | ["command", "-v", name] => Some(name.to_owned()),
+        ["mktemp", "-d"] => Some(TEMPORARY_FOLDER.to_owned()),
+        ["git", "rev-parse", "--show-toplevel"] => Some(checkout()?.root.to_string_lossy().into_owned()),
+        ["git", "branch", "--show-current"] | ["git", "rev-parse", "--abbrev-ref", "HEAD"] => {
+            state.plans.current_branch(&checkout()?).ok()?
+        }
+        _ => None,
     }
 }
