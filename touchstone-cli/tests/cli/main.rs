@@ -42,5 +42,6 @@ mod records;
 mod repo;
 mod reports;
 mod scorecard;
+mod stored;
 mod tamper;
 mod tamper_pairing;

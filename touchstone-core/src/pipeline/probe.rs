@@ -10,6 +10,7 @@ use crate::analysis::suite::Unit;
 use crate::gates::behaviors::Ending;
 use crate::gates::tamper::Comparison;
 use crate::host::git::Git;
+use crate::language::Strength;
 use crate::measure::behaviors::is_named;
 use crate::measure::scope::{Kind, Scope};
 use crate::measure::subject::Subject;
@@ -33,9 +34,41 @@ pub struct ProbeTrial {
 }
 
 /// What a test demands, in a form that moving and formatting it do not change.
+///
+/// Run records store this digest, so the text that goes into it has to stay the same byte for byte. It holds the
+/// test's words, its demands, and its numbers of skips and early exits:
+///
+/// ```text
+/// ({"7", "total"}, [({"7", "total"}, ["7"], Exact, false)], 0, 0)
+/// ```
 pub fn fingerprint(test: &Unit) -> String {
-    let demands = test.demands.iter().map(|demand| (&demand.words, &demand.values, demand.strength, demand.is_guarded));
-    digest(&[&format!("{:?}", (&test.words, demands.collect::<Vec<_>>(), test.skips.len(), test.exits.len()))])
+    let mut demands = Vec::new();
+    for demand in &test.demands {
+        let words = quoted_list(&demand.words);
+        let values = quoted_list(&demand.values);
+        let strength = stored_name(demand.strength);
+        demands.push(format!("({{{words}}}, [{values}], {strength}, {})", demand.is_guarded));
+    }
+    let words = quoted_list(&test.words);
+    let demands = demands.join(", ");
+    digest(&[&format!("({{{words}}}, [{demands}], {}, {})", test.skips.len(), test.exits.len())])
+}
+
+/// The texts as Rust string literals, with commas between them.
+fn quoted_list<'a>(texts: impl IntoIterator<Item = &'a String>) -> String {
+    let quoted: Vec<String> = texts.into_iter().map(|text| format!("{text:?}")).collect();
+    quoted.join(", ")
+}
+
+/// These strings are part of stored fingerprints. Keep them when a variant is renamed.
+fn stored_name(strength: Strength) -> &'static str {
+    match strength {
+        Strength::Vacuous => "Vacuous",
+        Strength::Loose => "Loose",
+        Strength::Partial => "Partial",
+        Strength::Exact => "Exact",
+        Strength::Strict => "Strict",
+    }
 }
 
 fn refused<T>(problem: impl Into<String>) -> Result<T> {
