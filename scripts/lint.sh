@@ -7,7 +7,7 @@ cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- --deny warnings
 
 diff /dev/null <(gofmt -d examples touchstone-* 2>&1)
-go vet -C touchstone-lang-go/runtime ./...
+go vet -C touchstone-lang-go/src/frameworks/gotest/runtime ./...
 go vet -C touchstone-cli/tests/constructs ./...
 example=$(mktemp -d)
 trap 'rm -rf "$example"' EXIT
@@ -24,10 +24,10 @@ node scripts/node-types.mjs --check
 target/venv/bin/ruff format --quiet --check .
 target/venv/bin/ruff check --quiet .
 target/venv/bin/mypy --strict --explicit-package-bases --cache-dir=target/mypy scripts
-target/venv/bin/mypy --strict --cache-dir=target/mypy touchstone-lang-python/runtime bindings/python/touchstone
+target/venv/bin/mypy --strict --cache-dir=target/mypy touchstone-lang-python/src/frameworks/*/runtime bindings/python/touchstone
 target/venv/bin/python scripts/python_types.py --check
 
-for file in touchstone-lang-php/runtime/*.php; do
+for file in touchstone-lang-php/src/frameworks/*/runtime/*.php; do
   php -l "$file" >/dev/null
 done
 

@@ -15,9 +15,7 @@ MANIFESTS = [
     "bindings/node/package.json",
 ]
 # The plugin builds its program from these, and keeps it by version.
-SHIPPED = re.compile(
-    r"(plugin/|Cargo\.lock|touchstone-[\w-]+/(src|runtime)/|bindings/(rust|node)/src/)(?!.*\btests?\b)"
-)
+SHIPPED = re.compile(r"(plugin/|Cargo\.lock|touchstone-[\w-]+/src/|bindings/(rust|node)/src/)(?!.*\btests?\b)")
 PRIVATE = [
     r"/(home|Users)/(?!user/|runner/|ci/)\w[\w.-]*/",
     r"(?<![\w.}$/)])/root/",

@@ -361,6 +361,10 @@ export interface ScoreRow {
    */
   hard: boolean;
   /**
+   * The gate has not run on this tree.
+   */
+  lacks_record?: boolean;
+  /**
    * A gate's name, `diagnosis` or `qa`.
    */
   name: string;

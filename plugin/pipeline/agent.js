@@ -45,7 +45,7 @@ const INTERRUPT_MS = 5000;
  * @returns {Promise<Answers[Kind]>}
  */
 export async function ask(run, job) {
-  const { record, survey } = run;
+  const { record, policy } = run;
   const cwd = job.cwd ?? record.worktree;
   const budget = await call("budget", { run: record, stage: job.stage });
   const use = { stage: job.stage, output_tokens: 0, cost: 0 };
@@ -81,10 +81,10 @@ export async function ask(run, job) {
   const values = {
     ticket: `${record.title}\n\n${record.body}`,
     instructions: record.instructions,
-    commit: survey.commit_command,
+    commit: policy.commit_command,
   };
   const input = prompt(job.prompt, { ...values, ...job.values });
-  const env = { ...process.env, ...(await call("furnish", { repo: cwd })), TOUCHSTONE_WORKTREE: cwd };
+  const env = { ...process.env, ...(await call("prepare_worktree", { repo: cwd })), TOUCHSTONE_WORKTREE: cwd };
   const PATH = [path.join(pluginRoot, "bin"), /** @type {NodeJS.ProcessEnv} */ (env).PATH].join(path.delimiter);
   record.agents.push(use);
   try {
@@ -100,7 +100,7 @@ export async function ask(run, job) {
 /** @param {string | undefined} role */
 const onlyReads = (role) => role !== undefined && role !== "reviewer";
 
-/** @type {(kind: string, what: string) => Halt} */
+/** @type {(kind: "token" | "cost" | "time", what: string) => Halt} */
 const limit = (kind, what) =>
   new Halt(
     `${kind}_limit`,
@@ -112,8 +112,8 @@ const limit = (kind, what) =>
  * @param {Run} run
  * @param {Job<keyof Answers>} job
  */
-function permissions({ settings, survey }, { role }) {
-  const running = [...READING, ...RUNNING, ...survey.commands];
+function permissions({ settings, policy }, { role }) {
+  const running = [...READING, ...RUNNING, ...policy.commands];
   const commands = {
     triager: [...READING, ...settings.evidence_commands],
     planner: [],

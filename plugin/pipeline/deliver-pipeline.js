@@ -27,10 +27,10 @@ async function deliver(run) {
   const { record, options } = run;
   await worktree(run);
   if (!run.hasDone("implement")) {
-    const course = await triage(run);
-    if (course.needs_probe) await probe(run);
-    await cutBranch(run, course.branch);
-    if (course.needs_plan || options["plan-only"]) await plan(run);
+    const next = await triage(run);
+    if (next.needs_probe) await probe(run);
+    await cutBranch(run, next.branch);
+    if (next.needs_plan || options["plan-only"]) await plan(run);
     if (options["plan-only"]) return path.join(record.worktree, ".touchstone/plan.md");
     await implement(run);
   }
@@ -51,7 +51,10 @@ async function deliver(run) {
 
 /** @param {string} addonVersion */
 async function compareVersions(addonVersion) {
-  const program = await output(path.join(pluginRoot, "bin/touchstone"), ["--version"], { cwd: "." });
+  const program = await output(path.join(pluginRoot, "bin/touchstone"), ["--version"], {
+    cwd: ".",
+    code: "not_installed",
+  });
   if (addonVersion === pluginVersion && program.endsWith(` ${pluginVersion}`)) return;
   say(
     `Versions differ: the pipeline is ${pluginVersion}, the addon ${addonVersion}, the program ${program}. Run touchstone-install.`,

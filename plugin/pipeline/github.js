@@ -8,7 +8,12 @@ import { output } from "./programs.js";
 
 /** @type {(run: Run, args: string[], input?: string) => Promise<string>} */
 export const gh = ({ record }, args, input) =>
-  output("gh", args, { cwd: record.worktree, input, remedy: "Check `gh auth status`, then run this again." });
+  output("gh", args, {
+    cwd: record.worktree,
+    input,
+    code: "gh_failed",
+    remedy: "Check `gh auth status`, then run this again.",
+  });
 
 /**
  * Pushes exactly the commit that was inspected.
@@ -66,7 +71,7 @@ export async function replaceBody(run, body) {
 export async function reportHalt(run) {
   if (!run.record.pull_request || run.options["no-pr"]) return;
   const { halt } = await call("draft", run.record);
-  await gh(run, ["pr", "comment", run.record.pull_request, "--body-file=-"], halt).catch((error) =>
+  await gh(run, ["pr", "comment", run.record.pull_request, "--body-file=-"], halt ?? "").catch((error) =>
     say(`The halt is not on the pull request: ${error.message}`),
   );
 }

@@ -1,7 +1,9 @@
+/** @typedef {import("./types/pipeline-responses.js").HaltCode} HaltCode */
+
 /** Ends the run and keeps the work. */
 export class Halt extends Error {
   /**
-   * @param {string} code
+   * @param {HaltCode} code
    * @param {string} reason
    * @param {string} remedy
    * @param {1 | 2} exitCode 2 is for a set-up problem.
@@ -14,7 +16,7 @@ export class Halt extends Error {
   }
 }
 
-/** @param {{code: string, reason: string, next: string} | null} halt What the library decided. */
+/** @param {{code: HaltCode, reason: string, next: string} | null} halt What the library decided. */
 export function haltOn(halt) {
   if (halt) throw new Halt(halt.code, halt.reason, halt.next);
 }

@@ -11,7 +11,7 @@ Takes a ticket to a pull request whose claims were measured. The same command re
   --ticket REF        216, PROJ-4821, or the ticket's URL
   --type TYPE         ${TYPES.join(", ")}; by default from triage
   --base BRANCH       By default the remote's default branch
-  --existing          Take over the branch that has the ticket's marker, as it stands
+  --existing          Take over the branch that has the ticket's id, as it stands
   --plan-only         Stop after the plan
   --no-pr             Push nothing, and open no pull request
   --large-change WHY  Accept a change that is over the limit on size

@@ -70,9 +70,9 @@ export async function attempt(program, args, setting) {
  * Gives what the program printed, or halts.
  * @param {string} program
  * @param {string[]} args
- * @param {Setting & {code?: string, remedy?: string}} setting
+ * @param {Setting & {code: import("./messages.js").HaltCode, remedy?: string}} setting
  */
-export async function output(program, args, { code = `${program}_failed`, remedy, ...setting }) {
+export async function output(program, args, { code, remedy, ...setting }) {
   const { ok, stdout, stderr } = await attempt(program, args, setting);
   if (ok) return stdout.trimEnd();
   const command = [program, ...args.slice(0, 2)].join(" ");
@@ -85,4 +85,4 @@ export async function output(program, args, { code = `${program}_failed`, remedy
 }
 
 /** @type {(cwd: string, ...args: string[]) => Promise<string>} */
-export const git = (cwd, ...args) => output("git", args, { cwd });
+export const git = (cwd, ...args) => output("git", args, { cwd, code: "git_failed" });

@@ -27,8 +27,8 @@ export class Run {
     this.options = options;
     this.record = run;
     this.settings = settings;
-    /** Filled in once the base is known. @type {Replies["survey"]} */
-    this.survey = {
+    /** Filled in once the base is known. @type {Replies["read_base_policy"]} */
+    this.policy = {
       battery: [],
       mutates: false,
       commit_command: "",

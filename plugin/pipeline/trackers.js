@@ -15,7 +15,10 @@ import { output } from "./programs.js";
 export async function readTicket({ record: { root, ticket }, settings: { tracker } }) {
   if (ticket.tracker === "github") {
     const issue = JSON.parse(
-      await output("gh", ["issue", "view", ticket.locator, "--json", "title,body,labels"], { cwd: root }),
+      await output("gh", ["issue", "view", ticket.locator, "--json", "title,body,labels"], {
+        cwd: root,
+        code: "ticket_unread",
+      }),
     );
     const labels = issue.labels.map((/** @type {{name: string}} */ label) => label.name).join(", ");
     return { title: issue.title, body: labels ? `${issue.body}\n\nLabels: ${labels}` : issue.body };
@@ -32,6 +35,7 @@ export async function readTicket({ record: { root, ticket }, settings: { tracker
   if (tracker.command) {
     return fromText(
       await output("sh", ["-c", tracker.command], {
+        code: "ticket_unread",
         cwd: root,
         env: { ...process.env, TOUCHSTONE_TICKET: ticket.locator },
       }),

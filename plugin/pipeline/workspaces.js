@@ -44,7 +44,7 @@ export async function discard({ record }, name) {
  * @param {Run} run
  * @param {(database: string | undefined) => Promise<T>} work
  */
-export async function withDatabase({ survey: { database }, record }, work) {
+export async function withDatabase({ policy: { database }, record }, work) {
   if (!database) return work(undefined);
   const name = `touchstone_${randomBytes(6).toString("hex")}`;
   const setting = { cwd: record.root, env: { ...process.env, TOUCHSTONE_DATABASE: name } };

@@ -19,7 +19,7 @@ Exit codes: 0 pass, 1 findings, 2 set-up problem, 4 could not measure, 5 not ver
 /// Measures a change in a git repository, so that a team can trust a coding agent's work.
 #[derive(Parser)]
 #[command(name = "touchstone", version, after_help = EXAMPLES)]
-pub struct Cli {
+pub(crate) struct Cli {
     /// Run as if started in this folder
     #[arg(short = 'C', value_name = "REPO", default_value = ".", hide_default_value = true)]
     pub repo: PathBuf,
@@ -30,7 +30,7 @@ pub struct Cli {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     Text,
     Json,
     Markdown,
@@ -43,19 +43,18 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum HostName {
+pub(crate) enum HostName {
     Claude,
     Copilot,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Run the gates; by default on the working tree against the default branch
     Check {
         #[command(flatten)]
         scope: Scope,
-        /// Run only this gate: size, fanout, complexity, deadcode, types, cleanliness, crap, regression, tamper, behaviors, checks, realworld or mutation
-        #[arg(long = "gate", value_name = "NAME", value_delimiter = ',')]
+        #[arg(long = "gate", value_name = "NAME", value_delimiter = ',', help = gate_help())]
         gates: Vec<Gate>,
         /// Read coverage from a Go profile, coverage.py's JSON, Clover, Cobertura or LCOV instead of running tests
         #[arg(long, value_name = "FILE")]
@@ -170,8 +169,13 @@ pub enum Command {
     },
 }
 
+fn gate_help() -> String {
+    let names: Vec<String> = Gate::all().map(|gate| gate.to_string()).collect();
+    format!("Run only this gate: {}", names.join(", "))
+}
+
 #[derive(Args)]
-pub struct Scope {
+pub(crate) struct Scope {
     /// The index against HEAD
     #[arg(long, group = "scope_kind")]
     staged: bool,
@@ -198,7 +202,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn request(self, repo: PathBuf) -> CheckRequest {
+    pub(crate) fn request(self, repo: PathBuf) -> CheckRequest {
         let Self { staged, base, all, fresh, jobs, unconfined, paths, .. } = self;
         CheckRequest { repo, staged, base, all, fresh, jobs, unconfined, paths, ..CheckRequest::default() }
     }

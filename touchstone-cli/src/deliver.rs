@@ -8,7 +8,7 @@ use std::process::Command;
 use touchstone::{Error, VERSION};
 
 /// Returns only if the pipeline cannot be started.
-pub fn exec(repo: &Path, args: &[OsString]) -> Error {
+pub(crate) fn exec(repo: &Path, args: &[OsString]) -> Error {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let program = std::env::current_exe().and_then(|path| path.canonicalize()).unwrap_or_default();
     let data = variable("XDG_DATA_HOME").or(variable("HOME").map(|home| home.join(".local/share")));

@@ -4,13 +4,14 @@ mod arguments;
 mod deliver;
 mod output;
 mod progress;
+mod verbose;
 
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use serde::de::DeserializeOwned;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use touchstone::{
@@ -23,12 +24,19 @@ use crate::output::{json, print, show, show_error, show_report};
 
 /// The whole command, for the program and for the Python package's script. The first argument is its name.
 pub fn main(arguments: Vec<OsString>) -> u8 {
-    let cli = Cli::parse_from(&arguments);
+    let matches = verbose::with_flag(Cli::command()).get_matches_from(&arguments);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut gates = touchstone::new().with_cancel(cancel_on_signals());
+    if verbose::is_asked_for(&matches) {
+        verbose::enable();
+    } else {
+        gates = gates.with_progress(Arc::new(progress::Bar::default()));
+    }
     let format = cli.format;
-    run(cli, &arguments).unwrap_or_else(|error| show_error(&error, format))
+    run(&gates, cli, &arguments).unwrap_or_else(|error| show_error(&error, format))
 }
 
-fn run(Cli { repo, format, command }: Cli, arguments: &[OsString]) -> Result<u8> {
+fn run(gates: &Touchstone, Cli { repo, format, command }: Cli, arguments: &[OsString]) -> Result<u8> {
     let gives_a_report = matches!(
         command,
         Command::Check { .. } | Command::Mutate { .. } | Command::Merge { .. } | Command::Show { .. }
@@ -36,41 +44,45 @@ fn run(Cli { repo, format, command }: Cli, arguments: &[OsString]) -> Result<u8>
     if !gives_a_report && matches!(format, Format::Sarif | Format::Github | Format::Stryker) {
         return Err(Error::setup("only a report has this format", "Use text, json or markdown."));
     }
-    let gates = touchstone::new().with_progress(Arc::new(progress::Bar::default())).with_cancel(cancel_on_signals());
     match command {
         Command::Check { mut scope, gates: names, coverage, plan } => {
-            let (page, plan) = (scope.html.take(), plan.map(|file| read_json(&repo.join(file))).transpose()?);
+            let page = scope.html.take();
+            let plan = plan.map(|file| read_json(&repo.join(file))).transpose()?;
             let report = gates.check(&CheckRequest { gates: names, coverage, plan, ..scope.request(repo.clone()) })?;
-            show_report(&gates, &repo, &report, format, page.as_deref())
+            show_report(gates, &repo, &report, format, page.as_deref())
         }
         Command::Mutate { mut scope, list, ids, slow, shard } => {
             let page = scope.html.take();
             let report = gates.mutate(&CheckRequest { list, ids, slow, shard, ..scope.request(repo.clone()) })?;
-            show_report(&gates, &repo, &report, format, page.as_deref())
+            show_report(gates, &repo, &report, format, page.as_deref())
         }
         Command::Merge { reports, html } => {
             let reports = reports.iter().map(|file| read_json(&repo.join(file))).collect::<Result<_>>()?;
-            show_report(
-                &gates,
-                &repo,
-                &gates.merge(&MergeRequest { repo: repo.clone(), reports })?,
-                format,
-                html.as_deref(),
-            )
+            let report = gates.merge(&MergeRequest { repo: repo.clone(), reports })?;
+            show_report(gates, &repo, &report, format, html.as_deref())
         }
         Command::Show { report, html } => {
-            show_report(&gates, &repo, &read_json(&repo.join(report))?, format, html.as_deref())
+            show_report(gates, &repo, &read_json(&repo.join(report))?, format, html.as_deref())
         }
         Command::Commit { args } => {
-            show(&gates.commit(&CommitRequest { repo, args: with_separator(args, arguments) })?, format)
+            let mut request = CommitRequest { repo, args: with_separator(args, arguments), input: None };
+            if request.needs_input() {
+                request.input = Some(standard_input()?);
+            }
+            show(&gates.commit(&request)?, format)
         }
         Command::Verify { rev, base } => show(&gates.verify(&VerifyRequest { repo, rev, base })?, format),
         Command::Score { base } => show(&gates.score(&BranchRequest { repo, base })?, format),
         Command::Signals { base } => show(&gates.signals(&BranchRequest { repo, base })?, format),
         Command::Waive { id, reason, propose, revoke } => {
-            let (reason, revoke, id) =
-                (reason.unwrap_or_default(), revoke.is_some(), id.or(revoke).unwrap_or_default());
-            show(&gates.waive(&WaiveRequest { repo, id, reason, propose, revoke })?, format)
+            let request = WaiveRequest {
+                repo,
+                revoke: revoke.is_some(),
+                id: id.or(revoke).unwrap_or_default(),
+                reason: reason.unwrap_or_default(),
+                propose,
+            };
+            show(&gates.waive(&request)?, format)
         }
         Command::Metrics { paths } => show(&gates.metrics(&MetricsRequest { repo, paths })?, format),
         Command::Init { git_hooks } => show(&gates.init(&InitRequest { repo, git_hooks })?, format),
@@ -81,7 +93,7 @@ fn run(Cli { repo, format, command }: Cli, arguments: &[OsString]) -> Result<u8>
         Command::Schema { name } => print(&json(&touchstone::schema(&name)?)).map(|()| 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "touchstone", &mut script);
+            clap_complete::generate(shell, &mut verbose::with_flag(Cli::command()), "touchstone", &mut script);
             print(&String::from_utf8_lossy(&script)).map(|()| 0)
         }
     }
@@ -93,16 +105,21 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     })
 }
 
-fn hook(gates: Touchstone, host: HostName) -> Result<u8> {
-    let mut payload = Vec::new();
-    std::io::stdin().read_to_end(&mut payload).map_err(Error::file("standard input".as_ref()))?;
+fn standard_input() -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input).map_err(Error::file("standard input".as_ref()))?;
+    Ok(input)
+}
+
+fn hook(gates: &Touchstone, host: HostName) -> Result<u8> {
+    let payload = standard_input()?;
     let host = match host {
         HostName::Claude => Host::Claude,
         HostName::Copilot => Host::Copilot,
     };
     let folder = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(Into::into);
     let request = HookRequest { host, payload, worktree: folder("TOUCHSTONE_WORKTREE"), home: folder("HOME") };
-    print(&Arc::new(gates).hook(request)).map(|()| 0)
+    print(&gates.hook(request)).map(|()| 0)
 }
 
 /// Clap keeps a leading `--` for itself, and git needs it to tell a path from an option.

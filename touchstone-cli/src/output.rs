@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
-use touchstone::render::Text;
+use touchstone::render::{self, Text};
 use touchstone::{Error, Report, Result, Touchstone};
 
 use crate::arguments::Format;
 
-pub fn show(result: &(impl Text + Serialize), format: Format) -> Result<u8> {
+pub(crate) fn show(result: &(impl Text + Serialize), format: Format) -> Result<u8> {
     print(&match format {
         Format::Json => json(result),
         Format::Markdown => result.markdown(),
@@ -19,7 +19,7 @@ pub fn show(result: &(impl Text + Serialize), format: Format) -> Result<u8> {
     Ok(result.exit_code())
 }
 
-pub fn show_report(
+pub(crate) fn show_report(
     gates: &Touchstone,
     repo: &Path,
     report: &Report,
@@ -27,8 +27,8 @@ pub fn show_report(
     page: Option<&Path>,
 ) -> Result<u8> {
     match format {
-        Format::Sarif => print(&json(&report.sarif())),
-        Format::Github => print(&report.github()),
+        Format::Sarif => print(&json(&render::sarif(report))),
+        Format::Github => print(&render::github(report)),
         Format::Stryker => print(&json(&gates.stryker(repo, report)?)),
         _ => show(report, format).map(drop),
     }?;
@@ -38,7 +38,7 @@ pub fn show_report(
     Ok(report.exit_code())
 }
 
-pub fn show_error(error: &Error, format: Format) -> u8 {
+pub(crate) fn show_error(error: &Error, format: Format) -> u8 {
     let _ = write!(std::io::stderr(), "{}", error.text(false));
     if format == Format::Json {
         let _ =
@@ -47,12 +47,12 @@ pub fn show_error(error: &Error, format: Format) -> u8 {
     error.exit_code()
 }
 
-pub fn json(value: &impl Serialize) -> String {
+pub(crate) fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("results are plain data") + "\n"
 }
 
 /// A reader that has gone away changes no exit code.
-pub fn print(text: &str) -> Result<()> {
+pub(crate) fn print(text: &str) -> Result<()> {
     let mut out = std::io::stdout();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::file("standard output".as_ref())(cause)),

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use touchstone::Progress;
 
 #[derive(Default)]
-pub struct Bar(Mutex<Option<ProgressBar>>);
+pub(crate) struct Bar(Mutex<Option<ProgressBar>>);
 
 impl Bar {
     fn current(&self) -> MutexGuard<'_, Option<ProgressBar>> {

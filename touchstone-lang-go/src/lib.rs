@@ -1,24 +1,24 @@
 //! Go for Touchstone.
 
-mod assertions;
 mod classify;
 mod complexity;
 mod coverage;
-mod harness;
+mod frameworks;
 mod modules;
 mod operators;
-mod probe;
 mod reachability;
-mod runner;
 mod syntax;
+mod tools;
 
 use std::sync::Arc;
 
-use touchstone_core::SkipReason;
 use touchstone_core::language::{
-    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner, TestSyntax,
-    Toolbox,
+    Complexity, CoverageImport, FileClass, Files, Language, MutationOperator, Reachability, Syntax, Toolbox,
 };
+use touchstone_core::{Result, SkipReason};
+
+pub use self::frameworks::gotest::GoTest;
+use self::modules::manifests;
 
 pub struct Go;
 
@@ -55,15 +55,17 @@ impl Language for Go {
         self
     }
 
-    fn runner(&self) -> &dyn TestRunner {
-        self
-    }
-
-    fn test_syntax(&self) -> Option<&dyn TestSyntax> {
-        Some(self)
-    }
-
     fn toolbox(&self) -> Option<&dyn Toolbox> {
         Some(self)
+    }
+
+    fn outside_paths(&self, files: &dyn Files) -> Result<Vec<String>> {
+        let mut folders = Vec::new();
+        for (_, manifest) in manifests(files, "go.mod")?.into_iter().chain(manifests(files, "go.work")?) {
+            folders.extend(manifest.replaces.into_iter().map(|(_, folder)| folder));
+            folders.extend(manifest.uses);
+        }
+        folders.retain(|folder| folder.starts_with("../"));
+        Ok(folders)
     }
 }

@@ -2,7 +2,7 @@
 
 use touchstone_core::SkipReason;
 use touchstone_core::language::text::has_generated_header;
-use touchstone_core::language::{FileClass, file_name_of, folder_of};
+use touchstone_core::language::{FileClass, PACKAGE_FOLDERS, file_name_of, folder_of};
 
 /// PHPUnit's configuration files, in the order in which it looks for them.
 pub(crate) const SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
@@ -21,7 +21,7 @@ pub(crate) fn by_path(path: &str) -> Option<FileClass> {
     if !name.ends_with(".php") && !is_manifest {
         return None;
     }
-    let class = if is_in_any_folder(path, &["vendor", "node_modules"]) {
+    let class = if is_in_any_folder(path, &PACKAGE_FOLDERS) {
         FileClass::Vendored
     } else if is_manifest || TOOL_FILES.contains(&name) || name.starts_with('.') || name.ends_with(".blade.php") {
         FileClass::Support

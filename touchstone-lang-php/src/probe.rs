@@ -1,97 +1,73 @@
-//! Where PHP takes a probe. None of them moves a line.
-
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+//! Where PHP takes a probe, and how it is spelled. None moves a line.
 
 use touchstone_core::Result;
-use touchstone_core::language::forking::{Installed, Probed};
-use touchstone_core::language::probe::{Splice, insertion};
-use touchstone_core::language::{ContainedFolder, Node, Span, Step, Syntax, children, walk};
+use touchstone_core::language::splice::{Splice, insertion};
+use touchstone_core::language::{ContainedFolder, Node, Region, Step, Syntax, children};
+use touchstone_core::testing::probes::{LOADER, ProbeSyntax};
 
-use crate::runner::runtime_in;
+use crate::Php;
+use crate::frameworks::phpunit::runtime;
 use crate::syntax::nodes::{enclosing, is_statement};
-use crate::syntax::parse;
 
-/// Whether the node is a statement, the condition of an `elseif`, or the expression that is a short function's or a `match` arm's whole body.
-pub fn takes_a_probe(step: Step<'_, '_>) -> bool {
-    let is_short_body = matches!(step.parent_kind(), "arrow_function" | "property_hook")
-        && step.is_field("body")
-        && step.kind != "compound_statement";
-    let returns_reference =
-        || step.parent().is_some_and(|function| function.child_by_field_name("reference_modifier").is_some());
-    let is_arm = step.parent_kind().starts_with("match_") && step.is_field("return_expression");
-    let is_later_condition = step.node.is_named()
-        && !step.node.is_extra()
-        && step
-            .up()
-            .is_some_and(|brackets| brackets.parent_kind() == "else_if_clause" && brackets.is_field("condition"));
+/// The nodes that hold a list of statements, to which one more can be added.
+const STATEMENT_LISTS: [&str; 5] =
+    ["compound_statement", "colon_block", "case_statement", "default_statement", "program"];
+
+impl ProbeSyntax for Php {
+    fn takes_a_probe(&self, step: Step<'_, '_>) -> bool {
+        let is_match_arm = step.parent_kind().starts_with("match_") && step.is_field("return_expression");
+        is_plain_statement(step) || is_match_arm || is_elseif_condition(step) || is_short_body(step)
+    }
+
+    /// The first statement of a clause stands for the clause's header too, so a changed `case` has to be entered.
+    fn regions(&self, step: Step<'_, '_>) -> Vec<Region> {
+        vec![Region::spanning(clause_opened_by(step).unwrap_or(step.node), step.node)]
+    }
+
+    fn probe(&self, node: Node<'_>, site: usize, file: &Syntax) -> Vec<Splice> {
+        let call = format!("(\\function_exists('_touchstone_') || require {LOADER}) ? \\_touchstone_({site}) : null");
+        // After `<?=` there is an expression, whatever the grammar calls it.
+        if file.source[..node.start_byte()].trim_ascii_end().ends_with(b"<?=") {
+            return vec![insertion(node.start_byte(), format!("({call}), "))];
+        }
+        before(node, &call)
+    }
+
+    fn loader(&self, root: &ContainedFolder) -> Result<String> {
+        let path = runtime::folder(root)?.join("probe.php");
+        Ok(format!("'{}'", path.to_string_lossy().replace('\\', "\\\\").replace('\'', "\\'")))
+    }
+}
+
+fn is_plain_statement(step: Step<'_, '_>) -> bool {
     // Wrapping the `if` of an `else if` would leave the later clauses of a colon chain without one.
-    (is_statement(step) && !(step.parent_kind() == "else_clause" && enclosing(step, &["colon_block"]).is_some()))
-        || is_arm
-        || is_later_condition
-        || (is_short_body && !returns_reference())
+    is_statement(step) && !(step.parent_kind() == "else_clause" && enclosing(step, &["colon_block"]).is_some())
+}
+
+fn is_elseif_condition(step: Step<'_, '_>) -> bool {
+    let is_the_condition =
+        |brackets: Step<'_, '_>| brackets.parent_kind() == "else_if_clause" && brackets.is_field("condition");
+    step.node.is_named() && !step.node.is_extra() && step.up().is_some_and(is_the_condition)
+}
+
+/// The expression that is the whole body of an arrow function or of a property's hook. A reference cannot be wrapped.
+fn is_short_body(step: Step<'_, '_>) -> bool {
+    matches!(step.parent_kind(), "arrow_function" | "property_hook")
+        && step.is_field("body")
+        && step.kind != "compound_statement"
+        && step.parent().is_some_and(|function| function.child_by_field_name("reference_modifier").is_none())
 }
 
 /// Has `call`, which gives null, run whenever the node does.
-pub fn before(node: Node<'_>, call: &str) -> Vec<Splice> {
+pub(crate) fn before(node: Node<'_>, call: &str) -> Vec<Splice> {
     let wrap = |open: String, close: &str| vec![insertion(node.start_byte(), open), insertion(node.end_byte(), close)];
-    let is_listed = |outer: Node<'_>| {
-        matches!(
-            outer.kind(),
-            "compound_statement" | "colon_block" | "case_statement" | "default_statement" | "program"
-        )
-    };
-    match node.parent() {
-        _ if !node.kind().ends_with("_statement") => wrap(format!("({call}) ?? ("), ")"),
-        Some(outer) if is_listed(outer) => vec![insertion(node.start_byte(), format!("{call}; "))],
-        _ => wrap(format!("{{ {call}; "), " }"),
+    if !node.kind().ends_with("_statement") {
+        wrap(format!("({call}) ?? ("), ")")
+    } else if node.parent().is_some_and(|outer| STATEMENT_LISTS.contains(&outer.kind())) {
+        vec![insertion(node.start_byte(), format!("{call}; "))]
+    } else {
+        wrap(format!("{{ {call}; "), " }")
     }
-}
-
-/// Returns the site of each node, by the node's id.
-pub fn add(probed: &mut Probed, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<usize, usize> {
-    // Where two probes meet, the outer has to open first.
-    let mut nodes = nodes.to_vec();
-    nodes.sort_by_key(|node| (node.start_byte(), std::cmp::Reverse(node.end_byte())));
-    // After `<?=` there is an expression, whatever the grammar calls it.
-    let echoed: HashSet<usize> = nodes
-        .iter()
-        .filter(|node| file.source[..node.start_byte()].trim_ascii_end().ends_with(b"<?="))
-        .map(Node::id)
-        .collect();
-    probed.add(file, &nodes, Vec::new(), |node, site| {
-        let call =
-            format!("(\\function_exists('_touchstone_') || require {}) ? \\_touchstone_({site}) : null", Probed::LATER);
-        if echoed.contains(&node.id()) {
-            vec![insertion(node.start_byte(), format!("({call}), "))]
-        } else {
-            before(node, &call)
-        }
-    })
-}
-
-pub fn install(probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
-    let path = runtime_in(root)?.join("probe.php");
-    probed.install(root, &format!("'{}'", path.to_string_lossy().replace('\\', "\\\\").replace('\'', "\\'")))
-}
-
-/// A probe for each statement of some functions.
-pub fn statements(root: &Path, spans: &[Span]) -> Result<Probed> {
-    let mut probed = Probed::default();
-    for spans in spans.chunk_by(|a, b| a.path == b.path) {
-        let (file, mut nodes) = (parse(&spans[0].path, spans[0].source(root)?), Vec::new());
-        walk(file.tree.root_node(), |step| {
-            if takes_a_probe(step) && spans.iter().any(|span| span.encloses(step.node)) {
-                nodes.push((clause_opened_by(step).unwrap_or(step.node), step.node));
-            }
-            spans.iter().any(|span| span.overlaps(step.node))
-        });
-        let sites = add(&mut probed, &file, &Vec::from_iter(nodes.iter().map(|(_, node)| *node)));
-        for (start, node) in nodes {
-            probed.statements.count_from(&file.path, start, node, sites[&node.id()]);
-        }
-    }
-    Ok(probed)
 }
 
 /// The `case` or the `catch` whose first statement this is.

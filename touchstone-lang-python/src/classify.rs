@@ -2,7 +2,7 @@
 
 use touchstone_core::SkipReason;
 use touchstone_core::language::text::has_generated_header;
-use touchstone_core::language::{FileClass, file_name_of, folder_of, joined};
+use touchstone_core::language::{FileClass, file_name_of, folder_of, is_vendor_folder, joined};
 
 /// The files that mark a project's folder.
 pub(crate) const MANIFESTS: [&str; 8] =
@@ -12,7 +12,8 @@ const TOOL_FILES: [&str; 5] = ["noxfile.py", "manage.py", "gunicorn.conf.py", "h
 /// Folders that tools leave behind.
 const RESIDUE: [&str; 9] =
     ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv", "htmlcov"];
-const VENDORED: [&str; 6] = ["site-packages", "_vendor", "vendor", "vendored", "third_party", "node_modules"];
+/// Besides the folders that hold other people's code in any language.
+const VENDORED: [&str; 3] = ["site-packages", "_vendor", "vendored"];
 
 pub(crate) fn by_path(path: &str) -> Option<FileClass> {
     let name = file_name_of(path);
@@ -22,7 +23,8 @@ pub(crate) fn by_path(path: &str) -> Option<FileClass> {
     if !name.ends_with(".py") && !MANIFESTS.contains(&name) {
         return None;
     }
-    let class = if is_below(&VENDORED, path) || path.starts_with("venv/") {
+    let is_vendored = folder_of(path).split('/').any(|folder| is_vendor_folder(folder) || VENDORED.contains(&folder));
+    let class = if is_vendored || path.starts_with("venv/") {
         FileClass::Vendored
     } else if is_below(&["testdata"], path) {
         FileClass::Fixture

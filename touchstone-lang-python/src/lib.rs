@@ -1,23 +1,26 @@
 //! Python for Touchstone.
 
-mod assertions;
 mod classify;
 mod complexity;
 mod coverage;
-mod harness;
+mod environment;
+mod frameworks;
+mod imports;
+mod mutant_place;
 mod operators;
 mod probe;
 mod reachability;
-mod runner;
 mod syntax;
+mod tools;
 
 use std::sync::Arc;
 
 use touchstone_core::SkipReason;
 use touchstone_core::language::{
-    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, TestRunner, TestSyntax,
-    Toolbox,
+    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, Toolbox,
 };
+
+pub use self::frameworks::pytest::Pytest;
 
 pub struct Python;
 
@@ -52,14 +55,6 @@ impl Language for Python {
 
     fn operators(&self) -> &dyn MutationOperator {
         self
-    }
-
-    fn runner(&self) -> &dyn TestRunner {
-        self
-    }
-
-    fn test_syntax(&self) -> Option<&dyn TestSyntax> {
-        Some(self)
     }
 
     fn toolbox(&self) -> Option<&dyn Toolbox> {

@@ -1,16 +1,13 @@
-//! Where Python takes a probe.
-
-use std::collections::BTreeMap;
-use std::path::Path;
+//! Where Python takes a probe, and how it is spelled.
 
 use touchstone_core::Result;
-use touchstone_core::language::forking::{Installed, Probed};
-use touchstone_core::language::probe::{ProbeLog, Splice, insertion};
-use touchstone_core::language::{ContainedFolder, Node, Span, Step, Syntax, children, walk};
+use touchstone_core::language::splice::{Splice, insertion};
+use touchstone_core::language::{ContainedFolder, Node, Region, Step, Syntax, children, walk};
+use touchstone_core::testing::probes::{LOADER, ProbeLog, ProbeSyntax};
 
-use crate::runner::runtime;
+use crate::Python;
+use crate::frameworks::pytest::runtime;
 use crate::syntax::nodes::{is_compound, is_docstring, is_statement};
-use crate::syntax::parse;
 
 const PROBE: &str = "_touchstone_";
 /// The site that counts the passes of loops.
@@ -18,76 +15,79 @@ const PASS: usize = 0;
 /// A loop that mentions one of these waits for something, so the number of its passes says nothing.
 const WAITING: [&str; 7] = ["time", "sleep", "await", "poll(", "is_alive(", "is_set(", "wait("];
 
-/// Whether a probe can stand before this node, or in its condition.
-pub fn takes_a_probe(step: Step<'_, '_>) -> bool {
-    let is_declarative = matches!(step.kind, "global_statement" | "nonlocal_statement" | "future_import_statement");
-    step.kind == "elif_clause" || (is_statement(step) && !is_declarative && !is_docstring(step.node))
-}
-
-/// Has `call` run whenever the node does.
-pub fn before(node: Node<'_>, call: &str, file: &Syntax) -> Vec<Splice> {
-    if node.kind() == "elif_clause" {
-        return in_condition(node, call, "or");
+impl ProbeSyntax for Python {
+    fn takes_a_probe(&self, step: Step<'_, '_>) -> bool {
+        step.kind == "elif_clause" || (is_statement(step) && does_something(step.node))
     }
-    let line = &file.source[node.start_byte() - node.start_position().column..node.start_byte()];
-    let indent = String::from_utf8_lossy(line).replace('\u{feff}', "");
+
+    fn regions(&self, step: Step<'_, '_>) -> Vec<Region> {
+        let mut regions = vec![Region::of_statement(step.node)];
+        // A handler or a case counts as a statement, as in coverage.py, and runs when its first one does.
+        if let Some(block) = step.up()
+            && let Some(clause) = block.parent()
+            && matches!(clause.kind(), "except_clause" | "case_clause")
+            && children(block.node).into_iter().find(|statement| does_something(*statement)) == Some(step.node)
+        {
+            regions.push(Region::of_statement(clause));
+        }
+        regions
+    }
+
+    fn probe(&self, node: Node<'_>, site: usize, file: &Syntax) -> Vec<Splice> {
+        before(node, &format!("{PROBE}({site})"), file)
+    }
+
+    fn preamble(&self, file: &Syntax) -> Vec<Splice> {
+        let root = file.tree.root_node();
+        let must_stay_first = |node: &Node<'_>| is_docstring(*node) || node.kind() == "future_import_statement";
+        let first = children(root).into_iter().find(|node| !must_stay_first(node));
+        let mut splices = first.map(|first| before(first, LOADER, file)).unwrap_or_default();
+        splices.extend(loop_counters(root, &format!("{PROBE}({PASS}) or"), file));
+        splices
+    }
+
+    fn loader(&self, root: &ContainedFolder) -> Result<String> {
+        let paths = [ProbeLog::path_in(root), runtime::folder(root)?.join("touchstone_probe.py")];
+        let [log, probe] = paths.map(|path| format!("b\"{}\"", path.as_os_str().as_encoded_bytes().escape_ascii()));
+        let source = format!("__import__('pathlib').Path({probe}.decode()).read_bytes()");
+        Ok(format!("{PROBE} = {{}}; exec({source}, {PROBE}); {PROBE} = {PROBE}['probe']({log})"))
+    }
+}
+
+fn does_something(statement: Node<'_>) -> bool {
+    let only_declares =
+        matches!(statement.kind(), "global_statement" | "nonlocal_statement" | "future_import_statement");
+    !only_declares && !is_docstring(statement)
+}
+
+/// Has `call`, which gives nothing, run whenever the node does.
+pub(crate) fn before(node: Node<'_>, call: &str, file: &Syntax) -> Vec<Splice> {
+    if node.kind() == "elif_clause" {
+        return in_condition(node, &format!("{call} or"));
+    }
+    if !is_compound(node) {
+        return vec![insertion(node.start_byte(), format!("{call}; "))];
+    }
     // A compound statement cannot share its line.
-    vec![insertion(
-        node.start_byte(),
-        if is_compound(node) { format!("{call}\n{indent}") } else { format!("{call}; ") },
-    )]
+    let line_start = node.start_byte() - node.start_position().column;
+    let indent = String::from_utf8_lossy(&file.source[line_start..node.start_byte()]).replace('\u{feff}', "");
+    vec![insertion(node.start_byte(), format!("{call}\n{indent}"))]
 }
 
-fn in_condition(node: Node<'_>, call: &str, joiner: &str) -> Vec<Splice> {
+/// `operand` ends in `and` or `or`, and goes before the condition.
+fn in_condition(node: Node<'_>, operand: &str) -> Vec<Splice> {
     let condition = node.child_by_field_name("condition").unwrap_or(node);
-    vec![insertion(condition.start_byte(), format!(" {call} {joiner} (")), insertion(condition.end_byte(), ")")]
+    vec![insertion(condition.start_byte(), format!(" {operand} (")), insertion(condition.end_byte(), ")")]
 }
 
-/// Puts `call` into the condition of each loop that could run for ever.
-pub fn loop_counters(within: Node<'_>, call: &str, joiner: &str, file: &Syntax) -> Vec<Splice> {
+/// Puts `operand`, which ends in `and` or `or`, into the condition of each loop that could run for ever.
+pub(crate) fn loop_counters(within: Node<'_>, operand: &str, file: &Syntax) -> Vec<Splice> {
     let mut splices = Vec::new();
     walk(within, |step| {
         if step.kind == "while_statement" && !WAITING.iter().any(|word| file.text(step.node).contains(word)) {
-            splices.extend(in_condition(step.node, call, joiner));
+            splices.extend(in_condition(step.node, operand));
         }
         true
     });
     splices
-}
-
-/// Returns the site of each node, by the node's id.
-pub fn add(probed: &mut Probed, file: &Syntax, nodes: &[Node<'_>]) -> BTreeMap<usize, usize> {
-    let root = file.tree.root_node();
-    let first =
-        children(root).into_iter().find(|node| !is_docstring(*node) && node.kind() != "future_import_statement");
-    let definition = first.into_iter().flat_map(|first| before(first, Probed::LATER, file));
-    let other = definition.chain(loop_counters(root, &format!("{PROBE}({PASS})"), "or", file)).collect();
-    probed.add(file, nodes, other, |node, site| before(node, &format!("{PROBE}({site})"), file))
-}
-
-pub fn install(probed: &Probed, root: &ContainedFolder) -> Result<Installed> {
-    let paths = [ProbeLog::path_in(root), runtime::folder(root)?.join("touchstone_probe.py")];
-    let [log, probe] = paths.map(|path| format!("b\"{}\"", path.as_os_str().as_encoded_bytes().escape_ascii()));
-    let source = format!("__import__('pathlib').Path({probe}.decode()).read_bytes()");
-    probed.install(root, &format!("{PROBE} = {{}}; exec({source}, {PROBE}); {PROBE} = {PROBE}['probe']({log})"))
-}
-
-/// A probe for each statement of some functions.
-pub fn statements(root: &Path, spans: &[Span]) -> Result<Probed> {
-    let mut probed = Probed::default();
-    for spans in spans.chunk_by(|a, b| a.path == b.path) {
-        let file = parse(&spans[0].path, spans[0].source(root)?);
-        let (mut counted, mut clause) = (Vec::new(), None);
-        walk(file.tree.root_node(), |step| {
-            // A handler or a case counts as a statement, as in coverage.py, and runs when its first one does.
-            clause = matches!(step.kind, "except_clause" | "case_clause").then_some(step.node).or(clause);
-            if takes_a_probe(step) && spans.iter().any(|span| span.encloses(step.node)) {
-                counted.extend(clause.take().into_iter().chain([step.node]).map(|node| (node, step.node)));
-            }
-            spans.iter().any(|span| span.overlaps(step.node))
-        });
-        let sites = add(&mut probed, &file, &counted.iter().map(|(_, probe)| *probe).collect::<Vec<_>>());
-        counted.into_iter().for_each(|(node, probe)| probed.statements.count(&file.path, node, sites[&probe.id()]));
-    }
-    Ok(probed)
 }

@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use touchstone::language::locked;
-use touchstone::{Cancel, Reporter};
+use touchstone::{Cancel, Reporter, locked};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -16,10 +15,12 @@ const TICK: Duration = Duration::from_millis(50);
 /// that raises, or a signal does, the work is cancelled and the exception goes on.
 #[pyfunction]
 fn call(python: Python<'_>, name: String, request: String, tick: Bound<'_, PyAny>) -> PyResult<String> {
-    let ((steps, heard), cancel) = (mpsc::channel(), Cancel::default());
+    let (steps, heard) = mpsc::channel();
+    let cancel = Cancel::default();
     let tell = move |step| drop(steps.send(serde_json::json!(step).to_string()));
     let gates = touchstone::new().with_cancel(cancel.clone()).with_progress(Arc::new(Reporter::new(tell)));
-    let (work, heard) = (std::thread::spawn(move || gates.answer(&name, &request)), Mutex::new(heard));
+    let work = std::thread::spawn(move || gates.answer(&name, &request));
+    let heard = Mutex::new(heard);
     let listened = loop {
         let step = match python.detach(|| locked(&heard).recv_timeout(TICK)) {
             Err(RecvTimeoutError::Disconnected) => break Ok(()),

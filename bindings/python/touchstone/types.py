@@ -274,6 +274,8 @@ class ScoreRow(Data):
     grade: Grade
     hard: bool
     """Unless it passes, the score is 0."""
+    lacks_record: bool
+    """The gate has not run on this tree."""
     name: str
     """A gate's name, `diagnosis` or `qa`."""
     status: RowStatus

@@ -30,9 +30,36 @@
 //! ```
 //!
 //! For a language of your own, implement [`language::Language`] and give it to [`Touchstone::new`], beside
-//! [`languages`] if you like. `examples/shell-language` in the repository does that.
+//! [`languages`] if you like. Its tests are run by a [`testing::TestFramework`], which
+//! [`Touchstone::with_framework`] takes. `examples/shell-language` in the repository does both.
 
-pub use touchstone_core::*;
+mod calls;
+mod gates;
+mod schema;
+
+pub use touchstone_core::{
+    AppliedWaiver, BranchRequest, Cancel, CheckRequest, CommitRequest, Committed, Confidence, CrapStatus, Diagnosis,
+    DoctorCheck, DoctorRequest, Error, Finding, FindingKind, FunctionMetrics, FunctionScore, Gate, GateReport, Grade,
+    InitRequest, Initialized, ItemKind, MergeRequest, Metrics, MetricsRequest, MutantResult, MutantStatus, NotMeasured,
+    Operator, Plan, PlanItem, Progress, ProgressStep, RecordedGate, RepoRequest, Report, Reporter, Result, RowStatus,
+    RunSummary, Runs, SCHEMA_VERSION, ScoreRow, Scorecard, Signal, SignalValue, Signals, SkipReason, VERSION, Verdict,
+    Verification, VerifyRequest, WaiveRequest, Waived, Waiver, language, locked, path_on_disk, process, read_report,
+    testing,
+};
+pub use touchstone_hooks::{HookRequest, Host};
+
+pub use self::gates::Touchstone;
+pub use self::schema::{schema, schema_names};
+
+/// Results as text, Markdown and the formats of other programs.
+pub mod render {
+    pub use touchstone_report::{Text, github, sarif};
+}
+
+/// What the pipeline's program needs besides [`Touchstone::answer`].
+pub mod pipeline {
+    pub use touchstone_pipeline::store::lock;
+}
 
 /// Go, Python and PHP.
 pub fn languages() -> Vec<Box<dyn language::Language>> {

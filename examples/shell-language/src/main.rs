@@ -22,7 +22,7 @@ impl Language for Shell {
     }
 
     fn skip_reason(&self, source: &[u8]) -> Option<SkipReason> {
-        language::text::has_generated_header(source).then_some(SkipReason::Generated)
+        if language::text::has_generated_header(source) { Some(SkipReason::Generated) } else { None }
     }
 
     fn parse(&self, path: &str, source: Arc<[u8]>) -> Syntax {
@@ -44,18 +44,17 @@ impl Language for Shell {
     fn operators(&self) -> &dyn language::MutationOperator {
         self
     }
-
-    fn runner(&self) -> &dyn language::TestRunner {
-        self
-    }
 }
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args().skip(1);
-    let (repo, base) = (arguments.next().unwrap_or_default().into(), arguments.next());
-    let gates = vec![Gate::Complexity, Gate::Deadcode, Gate::Regression, Gate::Mutation];
-    let result =
-        Touchstone::new(vec![Box::new(Shell)]).check(&CheckRequest { repo, base, gates, ..CheckRequest::default() });
+    let request = CheckRequest {
+        repo: arguments.next().unwrap_or_default().into(),
+        base: arguments.next(),
+        gates: vec![Gate::Complexity, Gate::Deadcode, Gate::Regression, Gate::Mutation],
+        ..CheckRequest::default()
+    };
+    let result = Touchstone::new(vec![Box::new(Shell)]).with_framework(Box::new(running::Scripts)).check(&request);
     let shown: &dyn Text = match &result {
         Ok(report) => report,
         Err(error) => error,

@@ -29,7 +29,7 @@ impl Grammar for Shell {
 impl Complexity for Shell {
     fn declarations<'t>(&self, file: &'t Syntax) -> Vec<Declaration<'t>> {
         let declaration = |node: Node<'t>| {
-            let name = node.child_by_field_name("name").filter(|_| node.kind() == "function_definition");
+            let name = if node.kind() == "function_definition" { node.child_by_field_name("name") } else { None };
             let (symbol, role) = name.map_or(("", Role::Other), |name| (file.text(name), Role::Function));
             Declaration { symbol: symbol.to_owned(), node, name, role }
         };
@@ -75,7 +75,7 @@ impl MutationOperator for Shell {
     }
 
     fn callee<'t>(&self, step: Step<'_, '_>, file: &'t Syntax) -> Option<&'t str> {
-        (step.kind == "command").then(|| file.field(step.node, "name"))
+        if step.kind == "command" { Some(file.field(step.node, "name")) } else { None }
     }
 
     fn edits(&self, step: Step<'_, '_>, file: &Syntax) -> Vec<Edit> {
@@ -88,7 +88,8 @@ impl MutationOperator for Shell {
 impl Reachability for Shell {
     /// Any word may be a call, so each one counts as a reference.
     fn facts(&self, path: &str, source: Arc<[u8]>) -> Facts {
-        let (file, mut facts) = (self.parse(path, source), Facts { path: path.to_owned(), ..Facts::default() });
+        let file = self.parse(path, source);
+        let mut facts = Facts { path: path.into(), ..Facts::default() };
         for Declaration { symbol, node, name, .. } in self.declarations(&file) {
             let from = name.map(|_| facts.definitions.len());
             let code = file.text(name.and(node.child_by_field_name("body")).unwrap_or(node));
@@ -103,7 +104,7 @@ impl Reachability for Shell {
                 line: line_of(name),
                 serves_tests: false,
                 is_private: false,
-                standing: Standing::Referenced,
+                root_kind: RootKind::Referenced,
             }));
         }
         Facts { broken: file.broken, ..facts }
@@ -115,8 +116,8 @@ impl Reachability for Shell {
 }
 
 impl Resolver for Shell {
-    fn standing(&self, _: &Facts, definition: &Definition) -> Standing {
-        definition.standing
+    fn root_kind(&self, _: &Facts, definition: &Definition) -> RootKind {
+        definition.root_kind
     }
 
     fn might_bind(&self, _: &Facts, _: &Reference, _: &Facts, _: &Definition) -> bool {

@@ -1,61 +1,72 @@
-//! Runs the scripts that are tests. With no harness, the core takes each mutant the slow way.
+//! The test framework: each `*_test.sh` is one test. With no harness, the core takes each mutant the slow way.
 
-use std::process::Command;
-
-use touchstone::language::*;
+use touchstone::language::RepoPath;
+use touchstone::language::{Files, LanguageSettings, ProjectFolders, Site};
 use touchstone::process::Limits;
+use touchstone::testing::{
+    Outcome, OwnsFolder, Ran, RunEnd, Suite, TestFramework, TestId, TestResult, TestRun, TestSuites,
+};
 use touchstone::{Error, Result};
 
-use crate::Shell;
+pub(crate) struct Scripts;
 
-struct Scripts<'a>(Site<'a>);
-
-impl TestRunner for Shell {
-    fn toolchain(&self, site: &Site<'_>) -> Result<String> {
-        Ok(site.processes.run(Command::new("bash").arg("--version"), Limits::NONE)?.text())
+impl TestFramework for Scripts {
+    fn name(&self) -> &'static str {
+        "scripts"
     }
 
-    fn open<'a>(&self, site: Site<'a>, _: &[String]) -> Result<Box<dyn Project + 'a>> {
-        Ok(Box::new(Scripts(site)))
+    fn language(&self) -> &'static str {
+        "shell"
+    }
+
+    /// The whole repository is one project.
+    fn projects(&self, _: &dyn Files, _: &LanguageSettings) -> Result<ProjectFolders> {
+        Ok(ProjectFolders::from_iter([""]))
+    }
+
+    fn toolchain(&self, site: &Site<'_>) -> Result<String> {
+        Ok(site.processes.run(site.command("bash").arg("--version"), Limits::NONE)?.text())
+    }
+
+    fn open<'a>(&self, site: Site<'a>, _: &[RepoPath], _: OwnsFolder<'_>) -> Result<Box<dyn TestSuites + 'a>> {
+        Ok(Box::new(AllScripts(site)))
     }
 }
 
-impl Project for Scripts<'_> {
-    fn suites(&self) -> Vec<String> {
-        vec![suite_in("")]
+struct AllScripts<'a>(Site<'a>);
+
+impl TestSuites for AllScripts<'_> {
+    fn affected(&self) -> Vec<Suite> {
+        vec![Suite::in_folder("")]
     }
 
-    fn suites_for(&self, _: &str) -> Vec<String> {
-        self.suites()
+    fn for_file(&self, _: &str) -> Vec<Suite> {
+        self.affected()
     }
 
     fn run(&self, run: &TestRun<'_>) -> Result<Ran> {
         if !run.cover.is_empty() {
             return Err(Error::unmeasured("shell has no coverage", "Import a report with `coverage`."));
         }
-        let (Site { files, processes, .. }, mut outcome) = (&self.0, Outcome::without_tests(End::Finished));
-        let is_wanted =
-            |path: &&str| path.ends_with("_test.sh") && !run.skip.values().any(|skipped| skipped.contains(*path));
-        for path in files.paths().into_iter().filter(is_wanted) {
-            let limits = run.trial_limit.map_or(Limits::NONE, |time| processes.trial_limits(time));
+        let site = &self.0;
+        let suite = Suite::in_folder("");
+        let limits = run.trial_limit.map_or(site.unmutated_limits(), |time| site.processes.trial_limits(time));
+        let mut outcome = Outcome::without_tests(RunEnd::Finished);
+        for path in site.files.paths() {
+            if !path.ends_with("_test.sh") || run.skipped_in(&suite).contains(path) {
+                continue;
+            }
             let ended =
-                processes.run_tests(Command::new("bash").arg(path).current_dir(run.root), run.worker, limits)?;
-            let mut test = TestResult { elapsed: ended.elapsed, ..TestResult::passed(path.to_owned()) };
-            match ended.exceeded {
-                Some(limit) => outcome.end = End::Exceeded(limit),
-                None if ended.status.success() => {}
-                None => {
-                    (test.status, test.output, test.failed_cases) =
-                        (TestStatus::Failed, ended.text(), [test.name.clone()].into())
-                }
+                site.processes.run_tests(site.command("bash").arg(path).current_dir(run.root), run.worker, limits)?;
+            let mut test = TestResult { elapsed: ended.elapsed, ..TestResult::started(TestId::named(path)) };
+            if let Some(limit) = ended.exceeded {
+                outcome.end = RunEnd::Exceeded(limit);
+            } else if !ended.status.success() {
+                test.fail(&ended.text());
             }
             outcome.elapsed += test.elapsed;
             outcome.tests.push(test);
         }
-        Ok(Ran { outcomes: [(suite_in(""), outcome)].into(), ..Ran::default() })
-    }
-
-    fn harness<'h>(&'h self, _: &[Mutant], _: &ContainedFolder) -> Result<Option<Box<dyn Harness + 'h>>> {
-        Ok(None)
+        Ok(Ran { outcomes: [(suite, outcome)].into(), ..Ran::default() })
     }
 }

@@ -15,7 +15,7 @@ import { attempt, git } from "../programs.js";
  */
 export async function battery(run) {
   let hasFormatted = false;
-  for (let round; (round = await measure(run, "battery", run.survey.battery));) {
+  for (let round; (round = await measure(run, "battery", run.policy.battery));) {
     const reason = run.options["large-change"];
     if (round.oversize && reason) {
       await call("waive", { repo: run.record.worktree, id: round.oversize, reason });
@@ -35,7 +35,7 @@ export async function battery(run) {
  * @param {Run} run
  */
 export async function mutation(run) {
-  const round = run.survey.mutates && (await measure(run, "mutation", ["mutation"]));
+  const round = run.policy.mutates && (await measure(run, "mutation", ["mutation"]));
   if (round) await repair(run, "mutation", "mutation", round);
   return Boolean(round);
 }
@@ -86,8 +86,8 @@ async function format(run, paths) {
   const changed = async () => (await git(cwd, "diff", "--name-only", "-z", "HEAD")).split("\0").filter(Boolean);
   // What an agent left uncommitted is not this program's to commit or to undo.
   if ((await changed()).length > 0) return;
-  const env = { ...process.env, ...(await call("furnish", { repo: cwd })) };
-  for (const formatter of run.survey.formatters) await attempt("sh", ["-c", formatter], { cwd, env });
+  const env = { ...process.env, ...(await call("prepare_worktree", { repo: cwd })) };
+  for (const formatter of run.policy.formatters) await attempt("sh", ["-c", formatter], { cwd, env });
   if ((await changed()).some((path) => paths.includes(path))) await commit(run, "Apply the formatter", paths);
   await git(cwd, "checkout", "--quiet", "HEAD", "--", ".");
 }

@@ -17,7 +17,9 @@ export async function probe(run) {
     await backToBase(run);
     const values = { triage: record.triage?.reason ?? "", problem };
     const claim = await ask(run, { stage: "probe", prompt: "probe", answer: "probe", values });
-    ({ probe: record.probe, problem } = await run.waitFor(call("probe", { run: record, claim })));
+    const trial = await run.waitFor(call("probe", { run: record, claim }));
+    record.probe = trial.probe;
+    problem = trial.problem ?? "";
     say(record.probe?.evidence ?? `Refused: ${problem}`);
     if (record.probe) return run.finish("probe");
   }

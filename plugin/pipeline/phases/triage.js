@@ -16,7 +16,7 @@ export async function triage(run) {
     say(`${answer.verdict}: ${answer.change_type}, ${answer.rating}, about ${answer.estimated_lines} lines`);
     await run.finish("triage");
   }
-  const course = await call("course", record);
-  haltOn(course.halt);
-  return course;
+  const next = await call("next_phases", record);
+  haltOn(next.halt);
+  return next;
 }

@@ -20,20 +20,15 @@ export async function worktree(run) {
   // Until there is a branch, nothing is lost by starting from a newer base.
   if (!record.branch && !record.probe) record.base_commit = await fetchBase(run);
   if (!record.title) Object.assign(record, await ticketOrInstructions(run));
-  const theirs = record.branch || (await branchWithMarker(run));
+  const theirs = record.branch || (await branchOfTicket(run));
   if (options.existing) await takeOver(run, theirs);
   else if (theirs && !record.branch)
-    throw new Halt(
-      "branch_exists",
-      `${theirs} has this ticket's marker`,
-      "Take it over with --existing, or remove it.",
-      2,
-    );
+    throw new Halt("branch_exists", `${theirs} has this ticket's id`, "Take it over with --existing, or remove it.", 2);
   else await checkOut(run);
   if (record.halt?.code === "waivers_proposed") record.trusted = await git(record.worktree, "rev-parse", "HEAD");
   record.halt = null;
-  run.survey = await call("survey", record);
-  run.survey.notices.forEach(say);
+  run.policy = await call("read_base_policy", record);
+  run.policy.notices.forEach(say);
   if (run.hasDone("worktree")) return;
   const baseline = await call("check", { repo: record.worktree, base: record.base_commit, gates: ["checks"] });
   const text = await call("render", { result: baseline, format: "text" });
@@ -90,7 +85,7 @@ async function ticketOrInstructions(run) {
 }
 
 /** @param {Run} run */
-async function branchWithMarker({ record: { root, remote, ticket } }) {
+async function branchOfTicket({ record: { root, remote, ticket } }) {
   const listings = [
     git(root, "for-each-ref", "--format=%(refname)", "refs/heads"),
     git(root, "ls-remote", "--heads", "--", remote, `*${ticket.marker}*`),
@@ -103,7 +98,7 @@ async function branchWithMarker({ record: { root, remote, ticket } }) {
 async function checkOut({ record: { root, worktree, branch, base_commit, probe } }) {
   const setting = {
     cwd: root,
-    code: "worktree_failed",
+    code: /** @type {const} */ ("worktree_failed"),
     remedy: `Free ${worktree} and the branch from other uses, then run this again.`,
   };
   if (!fs.existsSync(path.join(worktree, ".git"))) {
@@ -126,7 +121,7 @@ async function checkOut({ record: { root, worktree, branch, base_commit, probe }
 async function takeOver(run, branch) {
   const { record } = run;
   if (!branch)
-    throw new Halt("no_branch", `no branch has the marker ${record.ticket.marker}`, "Run this without --existing.", 2);
+    throw new Halt("no_branch", `no branch has the id ${record.ticket.marker}`, "Run this without --existing.", 2);
   await attempt(
     "git",
     ["fetch", "--quiet", "--no-tags", "--", record.remote, `refs/heads/${branch}:refs/heads/${branch}`],

@@ -24,6 +24,55 @@ export type Gate =
  * Ordered from best to worst.
  */
 export type Verdict = "not_applicable" | "pass" | "fail" | "unmeasured";
+/**
+ * Run records store these names, so none is ever removed.
+ */
+export type HaltCode =
+  | "bad_options"
+  | "setup"
+  | "not_installed"
+  | "program_missing"
+  | "plugin_missing"
+  | "already_running"
+  | "base_unresolved"
+  | "ticket_unread"
+  | "worktree_failed"
+  | "branch_exists"
+  | "no_branch"
+  | "checks_unrunnable"
+  | "database_failed"
+  | "false_premise"
+  | "configuration"
+  | "as_designed"
+  | "not_built"
+  | "unconfirmed"
+  | "not_reproduced"
+  | "questions"
+  | "plan_refused"
+  | "support_ratio"
+  | "agent_failed"
+  | "no_answer"
+  | "no_commit"
+  | "plan_unread"
+  | "slices_conflict"
+  | "policy_changed"
+  | "probe_changed"
+  | "plan_committed"
+  | "branch_moved"
+  | "gates_red"
+  | "findings_open"
+  | "mutants_survive"
+  | "low_confidence"
+  | "waivers_proposed"
+  | "ci_pending"
+  | "ci_red"
+  | "token_limit"
+  | "cost_limit"
+  | "time_limit"
+  | "push_rejected"
+  | "gh_failed"
+  | "git_failed"
+  | "handoff_failed";
 export type ItemKind = "no_code" | "changes" | "preserves";
 export type Grade = "A" | "B";
 export type SignalValue = boolean | number;
@@ -97,25 +146,28 @@ export type Answer = "triage" | "probe" | "worklist" | "work" | "review" | "desc
 export interface PipelineRequests {
   budget: BudgetRequest;
   conclude: ConclusionRequest;
-  course: Run;
   draft: Run;
   evidence: EvidenceRequest;
-  furnish: RepoRequest;
   inspect: Run;
+  next_phases: Run;
   panel: PanelRequest;
   plan: Run;
+  prepare_worktree: RepoRequest;
   probe: ProbeRequest;
+  read_base_policy: Run;
   repairs: RepairRequest;
   round: RoundRequest;
   save: Run;
   schema: Answer;
   start: StartRequest;
-  survey: Run;
 }
 export interface BudgetRequest {
   run: Run;
   stage: Stage;
 }
+/**
+ * In the stored format, text that is not known yet is empty.
+ */
 export interface Run {
   agents?: AgentUse[];
   /**
@@ -145,7 +197,7 @@ export interface Run {
    */
   outcome?: string;
   /**
-   * Those that are finished, in order.
+   * The phases that are finished, in order.
    */
   phases?: string[];
   plan?: Worklist | null;
@@ -177,7 +229,7 @@ export interface Run {
   trusted?: string;
   verdict?: Confidence | null;
   /**
-   * Touchstone's.
+   * The version of Touchstone that last ran it.
    */
   version: string;
   /**
@@ -228,7 +280,7 @@ export interface RecordedGate {
   verdict?: Verdict | null;
 }
 export interface Stop {
-  code: string;
+  code: HaltCode;
   next: string;
   phase: string;
   reason: string;
@@ -287,10 +339,13 @@ export interface Slice {
    */
   items: number[];
 }
+/**
+ * The test that shows a ticket's defect.
+ */
 export interface Probe {
   evidence: string;
   /**
-   * Of what the test demands, which may not change.
+   * A digest of what the test demands, which may not change.
    */
   fingerprint: string;
   grade: Grade;
@@ -327,11 +382,11 @@ export interface Signal {
 }
 export interface Ticket {
   /**
-   * What the tracker takes.
+   * The number, key or address by which the tracker finds it.
    */
   locator: string;
   /**
-   * Marks its branch, its worktree and its record, such as `gh-216`.
+   * Names its branch, its worktree and its record, such as `gh-216`.
    */
   marker: string;
   /**
@@ -524,18 +579,18 @@ export interface QaStep {
    */
   step: number;
 }
-/**
- * For the calls that need only a repository.
- */
-export interface RepoRequest {
-  repo?: string;
-}
 export interface PanelRequest {
   run: Run;
   /**
    * The most lines of tests, docs and comments for each line of code.
    */
   support_ratio: number;
+}
+/**
+ * For the calls that need only a repository.
+ */
+export interface RepoRequest {
+  repo?: string;
 }
 export interface ProbeRequest {
   claim: ProbeClaim;

@@ -1,9 +1,11 @@
 //! The branch gates that need no outside checker: each red when its property is false, and unmeasured when its tool is broken.
 
+use indoc::indoc;
+
 use crate::hooked::path_with;
 use crate::repo::{ADD, ADD_TEST, Repo, Run};
 
-pub fn gate(repo: &Repo, name: &str) -> Run {
+pub(crate) fn gate(repo: &Repo, name: &str) -> Run {
     repo.run(&format!("check --base main --gate {name}"))
 }
 
@@ -76,7 +78,12 @@ fn fanout_asks_for_the_files_that_history_ties_together() {
 
 #[test]
 fn a_fanout_rule_can_demand_a_new_file() {
-    let rule = "[[fanout]]\nwhen = ['models/']\nexpect = ['migrations/']\nnew = true\n";
+    let rule = indoc! {"
+        [[fanout]]
+        when = ['models/']
+        expect = ['migrations/']
+        new = true
+    "};
     let repo = Repo::new(&[("touchstone.toml", rule), ("migrations/1.sql", "")]);
     gate(repo.commit(&[("models/user.rb", "x"), ("migrations/1.sql", "x")]), "fanout")
         .exits(1)
@@ -115,8 +122,29 @@ fn cleanliness_blocks_on_the_branchs_own_files() {
 
 #[test]
 fn checks_are_the_bases_and_leave_the_tree_clean() {
-    let notes = "## Checks\n```sh\ntest ! -e bad\necho run >>\"$SCRATCH/runs\"; false\ntest ! -e messy || touch litter\n```\n## Advisory checks\n```\nexit 3\n```\n";
-    let repo = Repo::new(&[("AGENTS.md", notes), ("CLAUDE.md", "## Checks\n```\nno-such-program\n```")]);
+    let notes = indoc! {"
+        ## Checks
+        ```sh
+        test ! -e bad
+        echo run >>\"$SCRATCH/runs\"; false
+        test ! -e messy || touch litter
+        ```
+        ## Advisory checks
+        ```
+        exit 3
+        ```
+    "};
+    let repo = Repo::new(&[
+        ("AGENTS.md", notes),
+        (
+            "CLAUDE.md",
+            indoc! {"
+                ## Checks
+                ```
+                no-such-program
+                ```"},
+        ),
+    ]);
     gate(repo.commit(&[("a", "")]), "checks").exits(0).says("as it does on the base").says("`exit 3` fails");
     gate(repo.commit(&[("bad", ""), ("AGENTS.md", "")]), "checks").exits(1).says("`test ! -e bad` fails");
     assert_eq!(repo.read("../runs").lines().count(), 4, "a red base is tried again");
@@ -141,4 +169,11 @@ fn a_battery_runs_the_tests_once_on_the_branch_and_a_green_one_is_a_few_lines() 
             .count()
             <= 10
     );
+}
+
+#[test]
+fn the_sharded_workflow_runs_every_gate_that_it_does_not_shard() {
+    let unsharded = touchstone::Gate::all().filter(|&gate| gate != touchstone::Gate::Mutation);
+    let names: Vec<String> = unsharded.map(|gate| gate.to_string()).collect();
+    assert!(include_str!("../../../examples/workflows/sharded.yml").contains(&format!("gates: {}\n", names.join(","))));
 }

@@ -1,5 +1,7 @@
 //! `regression` and `behaviors`, in each language.
 
+use indoc::indoc;
+
 use crate::battery::gate;
 use crate::repo::{ADD, ADD_TEST, Repo};
 
@@ -10,8 +12,17 @@ const PHPUNIT: (&str, &str) = (
 
 #[test]
 fn regression_runs_what_depends_on_exempt_code_data_and_deleted_files() {
-    let embedding = "package page\nimport _ \"embed\"\n//go:embed text/title.txt\nvar Title string\n";
-    let user = "package site\nimport (\"testing\"; \"example.com/m/page\")\nfunc TestTitle(t *testing.T) { if page.Title + page.Mark != \"Shop!\" { t.Fail() } }\n";
+    let embedding = indoc! {"
+        package page
+        import _ \"embed\"
+        //go:embed text/title.txt
+        var Title string
+    "};
+    let user = indoc! {"
+        package site
+        import (\"testing\"; \"example.com/m/page\")
+        func TestTitle(t *testing.T) { if page.Title + page.Mark != \"Shop!\" { t.Fail() } }
+    "};
     let files = [
         (".crap-gated", "page/\n"),
         ("page/page.go", embedding),
@@ -35,7 +46,12 @@ fn regression_runs_what_depends_on_exempt_code_data_and_deleted_files() {
 
 #[test]
 fn docs_count_as_data_where_code_reads_them() {
-    let embedding = "package m\nimport _ \"embed\"\n//go:embed help.md\nvar Help string\n";
+    let embedding = indoc! {"
+        package m
+        import _ \"embed\"
+        //go:embed help.md
+        var Help string
+    "};
     let test = "func TestHelp(t *testing.T) { if Help != \"a\" { t.Fail() } }";
     let go = Repo::new(&[("a.go", embedding), ("a_test.go", test), ("help.md", "a")]);
     gate(go.commit(&[("help.md", "b")]), "regression").finds(1, &["test_failed TestHelp"]);
@@ -49,9 +65,21 @@ fn docs_count_as_data_where_code_reads_them() {
 
 #[test]
 fn a_test_that_is_still_written_but_no_longer_runs_is_found() {
-    let shared = "class Sized:\n    def test_size(self):\n        assert self.size == 1\n";
-    let own = "import unittest\nfrom . import Sized\ndef test_alone():\n    assert True\n\
-        class Fifo(Sized, unittest.TestCase):\n    size = 1\n    def test_own(self):\n        assert self.size\n";
+    let shared = indoc! {"
+        class Sized:
+            def test_size(self):
+                assert self.size == 1
+    "};
+    let own = indoc! {"
+        import unittest
+        from . import Sized
+        def test_alone():
+            assert True
+        class Fifo(Sized, unittest.TestCase):
+            size = 1
+            def test_own(self):
+                assert self.size
+    "};
     let cases = [
         ("size = 1", "size = 1\n    def setUp(self): self.skipTest('x')", true),
         (", unittest.TestCase", "", true),
@@ -96,11 +124,32 @@ fn fixes(with_fresh: bool) -> Vec<(Repo, [&'static str; 3])> {
     go.commit(&[("a.go", "func Half(a int) int { return a / 2 }\nfunc One() int { return 1 }"), ("a_test.go", tests)]);
     go.commit(&[("b_test.go", fresh("func TestFresh(t *testing.T) { if One() != 1 { t.Fail() } }"))]);
     let python = Repo::new(&[("a.py", "def half(a):\n    return a // 3\n")]);
-    let tests = "from a import half\nclass TestHalf:\n    def test_bug(self):\n        assert half(6) == 3\ndef test_kept():\n    assert half(0) == 0\n";
+    let tests = indoc! {"
+        from a import half
+        class TestHalf:
+            def test_bug(self):
+                assert half(6) == 3
+        def test_kept():
+            assert half(0) == 0
+    "};
     python.commit(&[
-        ("a.py", "def half(a):\n    return a // 2\nONE = 1\n"),
+        (
+            "a.py",
+            indoc! {"
+                def half(a):
+                    return a // 2
+                ONE = 1
+            "},
+        ),
         ("test_a.py", tests),
-        ("test_b.py", fresh("from a import ONE\ndef test_fresh():\n    assert ONE == 1\n")),
+        (
+            "test_b.py",
+            fresh(indoc! {"
+                from a import ONE
+                def test_fresh():
+                    assert ONE == 1
+            "}),
+        ),
     ]);
     let php = Repo::new(&[PHPUNIT, ("a.php", "<?php function half($a) { return intdiv($a, 3); }")]);
     let tests = format!(

@@ -1,3 +1,5 @@
+use indoc::indoc;
+
 use crate::repo::{Repo, row};
 
 fn metrics(files: &[(&str, &str)], fields: &str) -> Vec<String> {
@@ -12,9 +14,21 @@ fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
         ("if a {} else if b {} else {}", "3 3"),
         ("if a {} else { if b {} }", "3 4"),
         ("for range x { for { if a {} } }", "4 6"),
-        ("switch x { case 1, 2: if a {}\ncase 3:\ndefault: }", "4 3"),
+        (
+            indoc! {"
+                switch x { case 1, 2: if a {}
+                case 3:
+                default: }"},
+            "4 3",
+        ),
         ("switch x.(type) { case int:\ndefault: }", "2 1"),
-        ("select { case <-a:\ncase b <- 1:\ndefault: }", "3 1"),
+        (
+            indoc! {"
+                select { case <-a:
+                case b <- 1:
+                default: }"},
+            "3 1",
+        ),
         ("_ = a && b && c", "3 1"),
         ("_ = a && b || c && d", "4 3"),
         ("_ = a && (b && c) && !(d && e)", "5 2"),
@@ -28,8 +42,12 @@ fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
 
 #[test]
 fn namesakes_keep_separate_identities() {
-    let code =
-        "func init() {}\nfunc init() { if a {} }\nfunc (A) Do() {}\nfunc (*B[T]) Do() {}\nvar hook = func() { for {} }";
+    let code = indoc! {"
+        func init() {}
+        func init() { if a {} }
+        func (A) Do() {}
+        func (*B[T]) Do() {}
+        var hook = func() { for {} }"};
     let found = metrics(&[("a/util/u.go", code), ("b/util/u.go", "func init() {}")], "path name cyclomatic");
     let expected = ["init 1", "init#2 2", "A.Do 1", "B.Do 1", "hook.func 2"].map(|rest| format!("a/util/u.go {rest}"));
     assert_eq!(found, [&expected[..], &["b/util/u.go init 1".to_owned()]].concat());
@@ -49,10 +67,20 @@ fn metrics_follow_an_edit_and_a_deletion_after_they_were_remembered() {
 
 #[test]
 fn overloads_modules_and_namespaces_keep_separate_identities() {
-    let php = "<?php\nnamespace A { function f() {} }\n\
-               namespace B { function f($a) { return new class { function m($a) { if ($a) {} } }; } }\n";
+    let php = indoc! {"
+        <?php
+        namespace A { function f() {} }
+        namespace B { function f($a) { return new class { function m($a) { if ($a) {} } }; } }
+    "};
     let files = [
-        ("a/u.py", "@overload\ndef f(a: int): ...\ndef f(a): return a or 1\n"),
+        (
+            "a/u.py",
+            indoc! {"
+                @overload
+                def f(a: int): ...
+                def f(a): return a or 1
+            "},
+        ),
         ("b/u.py", "def f(): pass\n"),
         ("c.php", php),
     ];

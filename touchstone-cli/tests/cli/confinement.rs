@@ -5,6 +5,8 @@ use std::net::TcpListener;
 use std::os::unix::net::UnixListener;
 use std::process::Command;
 
+use indoc::{formatdoc, indoc};
+
 use crate::php;
 use crate::python::{self, project};
 use crate::repo::{Repo, Run};
@@ -43,17 +45,16 @@ fn statuses(run: &Run) -> Vec<String> {
 /// A Python branch with one mutant, which runs `misbehaviour` and makes `f` return false.
 fn misbehaving(misbehaviour: &str, tests: &str) -> Repo {
     let code = |value| {
-        format!(
-            "import os, shutil, socket, sqlite3
-from os.path import expanduser
+        formatdoc! {"
+            import os, shutil, socket, sqlite3
+            from os.path import expanduser
 
-def f():
-    ok = {value}
-    if not ok:
-        {misbehaviour}
-    return ok
-"
-        )
+            def f():
+                ok = {value}
+                if not ok:
+                    {misbehaviour}
+                return ok
+        "}
     };
     let tests = format!("from shop.a import *\n{tests}\n");
     let repo = project("", &[("src/shop/a.py", &code("False")), ("tests/test_a.py", &tests)]);
@@ -67,15 +68,22 @@ const STRONG: &str = "def test_f(): assert f()";
 /// A branch in each language, whose one mutant removes `KEPT`.
 fn removing_in_each_language() -> [Repo; 3] {
     let go = |value| {
-        format!(
-            "func F() {{\n\tok := {value}\n\tif !ok {{\n\t\tos.RemoveAll(os.Getenv(\"HOME\") + \"/.shop\")\n\t}}\n}}"
-        )
+        formatdoc! {"
+            func F() {{
+            \tok := {value}
+            \tif !ok {{
+            \t\tos.RemoveAll(os.Getenv(\"HOME\") + \"/.shop\")
+            \t}}
+            }}"}
     };
     let in_go = Repo::new(&[("a.go", &go("false")), ("a_test.go", "func TestF(t *testing.T) { F() }")]);
     in_go.commit(&[("a.go", &go("true"))]);
     let php = |value| {
         let body = format!("$ok = {value};\nif (!$ok) {{ unlink(getenv('HOME') . '/.shop/orders'); }}");
-        php::source(&format!("final class Cart {{ static function f() {{\n{body}\n}} }}"))
+        php::source(&formatdoc! {"
+            final class Cart {{ static function f() {{
+            {body}
+            }} }}"})
     };
     let test = php::test_class("function testF() { Cart::f(); $this->assertTrue(true); }");
     let in_php = Repo::new(&[("src/Cart.php", &php("false")), ("tests/CartTest.php", &test)]);
@@ -168,11 +176,12 @@ fn a_mutant_cannot_signal_another_program() {
 
 #[test]
 fn the_temporary_folder_and_the_users_cache_open_by_themselves_but_not_the_checkout_inside() {
-    let tests = "
-def test_f():
-    os.makedirs(expanduser('~/.cache/shop'), exist_ok=True)
-    open(os.environ['SCRATCH'] + '/used', 'w').close()
-    f()";
+    let tests = indoc! {"
+
+        def test_f():
+            os.makedirs(expanduser('~/.cache/shop'), exist_ok=True)
+            open(os.environ['SCRATCH'] + '/used', 'w').close()
+            f()"};
     let ruin =
         "os.chmod(os.environ['SCRATCH'] + '/repo/pyproject.toml', 0); shutil.rmtree(os.environ['SCRATCH'] + '/repo')";
     let move_all = "os.rename(os.environ['SCRATCH'], os.environ['SCRATCH'] + '.moved')";
@@ -212,12 +221,13 @@ def test_strong():
 }
 
 #[test]
-fn a_database_that_a_copied_setting_names_in_the_checkout_is_never_opened_to_mutants() {
-    let tests = "
-def test_f():
-    with sqlite3.connect(open('.env').read()) as database:
-        database.execute('update orders set seen = seen + 1')
-    f()";
+fn a_database_that_an_ignored_setting_names_in_the_checkout_is_the_copys_own() {
+    let tests = indoc! {"
+
+        def test_f():
+            with sqlite3.connect(open('.env').read()) as database:
+                assert database.execute('update orders set seen = seen + 1').rowcount == 1
+            f()"};
     let repo = misbehaving("sqlite3.connect(open('.env').read()).executescript('delete from orders')", tests);
     let database = repo.root.join("app.db");
     repo.write(&[(".git/info/exclude", ".env\napp.db"), (".env", database.to_str().unwrap())]);
@@ -226,8 +236,39 @@ def test_f():
         Run::from(repo.command("python3", "-c").arg(code).output().unwrap()).exits(0).text
     };
     sql("c.executescript('create table orders (seen); insert into orders values (0)')");
-    repo.run("mutate --base main").exits(4).says(&format!("the tests write to {}", database.display()));
-    assert_eq!(sql("print(c.execute('select count(*) from orders').fetchone()[0])"), "1\n");
+    // A linked worktree has no `.env` of its own, and borrows this one.
+    repo.git("worktree add --detach ../linked");
+
+    for checkout in [&repo, &repo.at(repo.outside("linked"))] {
+        checkout.run("check --base main --fresh --gate regression,mutation").finds(1, &["survived f"]);
+        assert_eq!(sql("print(c.execute('select seen from orders').fetchall())"), "[(0,)]\n");
+    }
+}
+
+#[test]
+fn the_bases_code_deletes_nothing_when_a_new_test_is_tried_on_it() {
+    let code = |folder: &str| {
+        formatdoc! {"
+
+            import os, shutil
+
+            def reset():
+                shutil.rmtree({folder})
+        "}
+    };
+    let test = indoc! {"
+
+        from shop.a import reset
+
+        def test_honours_the_variable(tmp_path, monkeypatch):
+            monkeypatch.setenv('SHOP_DIR', str(tmp_path))
+            reset()
+            assert not tmp_path.exists()
+    "};
+    let repo = project("", &[("src/shop/a.py", &code("os.path.expanduser('~/.shop')"))]);
+    repo.commit(&[("src/shop/a.py", &code("os.environ['SHOP_DIR']")), ("tests/test_a.py", test)]);
+    run(at_home(&repo, "check --base main --gate behaviors")).finds(0, &[]);
+    assert_eq!(repo.read(KEPT.0), KEPT.1);
 }
 
 #[test]

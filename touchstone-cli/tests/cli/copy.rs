@@ -8,13 +8,23 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
+use indoc::indoc;
+
 use crate::php;
 use crate::python::{self, project};
 use crate::repo::{ADD, ADD_TEST, Repo, Run};
 
 /// A repository whose one check runs `../look.sh` in the copy.
 fn looking(files: &[(&str, &str)]) -> Repo {
-    let check = ("AGENTS.md", "## Checks\n```\nsh -ex \"$SCRATCH/look.sh\"\n```\n");
+    let check = (
+        "AGENTS.md",
+        indoc! {"
+            ## Checks
+            ```
+            sh -ex \"$SCRATCH/look.sh\"
+            ```
+        "},
+    );
     Repo::new(&[&[check], files].concat())
 }
 
@@ -95,14 +105,15 @@ fn a_test_that_asks_for_a_tag_is_green_on_the_base_and_can_turn_red() {
 
 #[test]
 fn a_tag_that_one_mutant_makes_kills_no_other() {
-    let tests = "
-import subprocess
-from shop.cart import add
+    let tests = indoc! {"
 
-def test_add():
-    add(2, 3)
-    subprocess.run(['git', 'tag', 'once'], check=True)
-";
+        import subprocess
+        from shop.cart import add
+
+        def test_add():
+            add(2, 3)
+            subprocess.run(['git', 'tag', 'once'], check=True)
+    "};
     let repo = project("", &[]);
     repo.commit(&[python::ADD, (python::ADD_TEST.0, tests)]);
     repo.run("mutate --base main").finds(1, &["survived add"; 2]);
@@ -355,5 +366,26 @@ fn control_characters_in_a_path_stay_text() {
         let text = repo.text(line).says("pass.py").text;
         assert!(!text.contains(['\x1b', '\x07']), "{line}: {text}");
         assert!(!text.contains("\ndeadcode: pass.") && !text.contains("\nsize: pass."), "{line}: {text}");
+    }
+}
+
+#[test]
+fn a_test_that_notices_any_edit_kills_no_mutant() {
+    let tests = indoc! {"
+
+        import subprocess
+        from shop.cart import add
+
+        def test_add():
+            add(2, 3)
+
+        def test_the_tree_is_clean():
+            assert not subprocess.check_output(['git', 'status', '--porcelain', '--untracked-files=no'])
+    "};
+    let repo = project("", &[]);
+    repo.commit(&[python::ADD, ("tests/test_cart.py", tests)]);
+    for way in ["", "--slow"] {
+        let run = repo.run(&format!("mutate --base main --fresh {way}")).exits(1);
+        assert_eq!(run.rows("mutants", "status"), ["survived", "survived"], "{}", run.text);
     }
 }

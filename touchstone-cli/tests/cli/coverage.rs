@@ -1,7 +1,16 @@
+use indoc::{formatdoc, indoc};
+
 use crate::repo::{ADD, ADD_TEST, Repo};
 
-const SIGN: &str =
-    "func Sign(n int) int {\n\tif n < 0 {\n\t\treturn -1\n\t} else if n == 0 {\n\t\treturn 0\n\t}\n\treturn 1\n}";
+const SIGN: &str = indoc! {"
+    func Sign(n int) int {
+    \tif n < 0 {
+    \t\treturn -1
+    \t} else if n == 0 {
+    \t\treturn 0
+    \t}
+    \treturn 1
+    }"};
 
 fn calling(argument: i32) -> String {
     format!("import \"example.com/m/a\"\nfunc TestSign(t *testing.T) {{ a.Sign({argument}) }}")
@@ -64,7 +73,17 @@ fn tests_in_other_modules_count_through_a_workspace_or_a_replace() {
     let app = "module example.com/app\ngo 1.21\n";
     let replacing = format!("{app}require example.com/m v0.0.0\nreplace example.com/m => ../\n");
     for link in [
-        [("app/go.mod", app), ("go.work", "go 1.21\nuse .\nuse ./app\n")],
+        [
+            ("app/go.mod", app),
+            (
+                "go.work",
+                indoc! {"
+                    go 1.21
+                    use .
+                    use ./app
+                "},
+            ),
+        ],
         [("app/go.mod", &replacing), ("notes.md", "")],
     ] {
         let repo = Repo::new(&link);
@@ -76,7 +95,13 @@ fn tests_in_other_modules_count_through_a_workspace_or_a_replace() {
 
 #[test]
 fn a_file_behind_a_build_tag_needs_that_tag() {
-    let tagged = |code| format!("//go:build extra\n\npackage m\n{code}");
+    let tagged = |code| {
+        formatdoc! {"
+            //go:build extra
+
+            package m
+            {code}"}
+    };
     let repo = Repo::new(&[]);
     repo.stage(&[
         ("add.go", &tagged(ADD.1.to_owned())),

@@ -1,9 +1,22 @@
+use indoc::formatdoc;
+
 use crate::repo::{ADD, ADD_TEST, Repo};
 
 /// A function of that complexity.
 fn grade(name: &str, complexity: usize, last: &str) -> String {
-    let branches: String = (1..complexity).map(|n| format!("\tif n == {n} {{\n\t\treturn {n}0\n\t}}\n")).collect();
-    format!("func {name}(n int) int {{\n{branches}\treturn {last}\n}}")
+    let branches: String = (1..complexity)
+        .map(|n| {
+            formatdoc! {"
+                \tif n == {n} {{
+                \t\treturn {n}0
+                \t}}
+            "}
+        })
+        .collect();
+    formatdoc! {"
+        func {name}(n int) int {{
+        {branches}\treturn {last}
+        }}"}
 }
 
 /// Runs the first `tested` branches, and the end.

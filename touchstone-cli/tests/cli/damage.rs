@@ -1,6 +1,7 @@
 //! Each reader, given its input with pieces cut out, repeated or replaced, answers and does not crash.
 //! `DAMAGE_CASES` asks for a longer search.
 
+use indoc::indoc;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -12,13 +13,55 @@ const PIECES: [&str; 16] =
 const GATES: &str = "check --gate deadcode,complexity,size,tamper";
 const IMPORT: &str = "check --gate crap --coverage ../report";
 
-const GO: &str = "package m\n// é\nfunc F[T any](a int) (int, error) {\n\tfor i := range a { if i > 1 && a != 2 { return i + 1, nil } }\n\tswitch a { case 1: F[int](a) }\n\treturn *new(a + 1), nil\n}\n";
-const GO_TEST: &str = "package m\nfunc TestF(t *testing.T) {\n\tfor _, c := range []struct{ in, want int }{{1, 2}} {\n\t\tif F(c.in) != c.want { t.Errorf(\"é\") }\n\t\trequire.Equal(t, 1, 1)\n\t}\n}\n";
-const PYTHON: &str = "from . import b as c\n@route('é')\nclass A[T = int](B):\n    def f(self, a=1):\n        '''Doc'''\n        return [f'{x!r}' for x in a if x > 1 and not c.d] or None\n";
-const PYTHON_TEST: &str = "@pytest.mark.parametrize('a', [(1, 'é')])\ndef test_f(a):\n    with pytest.raises(E, match='x'):\n        self.assertIn(f(a), [1])\n    assert f(a) == 2 and a\n";
-const PHP: &str = "<?php namespace A; use B\\{C as D};\nclass E { use T { a as b; }\n private function f(?int $a): string { (void) g(); return match ($a) { 1 => <<<X\n é {$a}\n X, default => fn() => [$this, 'f'] ?? $a + 1 }; } }\n?> <p>";
-const PHP_TEST: &str = "<?php class ATest extends TestCase {\n /** @dataProvider rows */\n function testF($a) { $this->expectException(E::class); $this->assertSame('é', f($a)); }\n static function rows() { yield 'a' => [1]; } }";
-const SHELL: &str = "cd \"$(git rev-parse --show-toplevel)\" && for f in a é; do sed -i.bak s/a/b/ .crap-*; done; env A=${B:-c} bash -c 'git -C . push -fu origin +HEAD:main' <<E | gh pr create -d\n$(git commit -am `x`)\nE";
+const GO: &str = indoc! {"
+    package m
+    // é
+    func F[T any](a int) (int, error) {
+    \tfor i := range a { if i > 1 && a != 2 { return i + 1, nil } }
+    \tswitch a { case 1: F[int](a) }
+    \treturn *new(a + 1), nil
+    }
+"};
+const GO_TEST: &str = indoc! {"
+    package m
+    func TestF(t *testing.T) {
+    \tfor _, c := range []struct{ in, want int }{{1, 2}} {
+    \t\tif F(c.in) != c.want { t.Errorf(\"é\") }
+    \t\trequire.Equal(t, 1, 1)
+    \t}
+    }
+"};
+const PYTHON: &str = indoc! {"
+    from . import b as c
+    @route('é')
+    class A[T = int](B):
+        def f(self, a=1):
+            '''Doc'''
+            return [f'{x!r}' for x in a if x > 1 and not c.d] or None
+"};
+const PYTHON_TEST: &str = indoc! {"
+    @pytest.mark.parametrize('a', [(1, 'é')])
+    def test_f(a):
+        with pytest.raises(E, match='x'):
+            self.assertIn(f(a), [1])
+        assert f(a) == 2 and a
+"};
+const PHP: &str = indoc! {"
+    <?php namespace A; use B\\{C as D};
+    class E { use T { a as b; }
+     private function f(?int $a): string { (void) g(); return match ($a) { 1 => <<<X
+     é {$a}
+     X, default => fn() => [$this, 'f'] ?? $a + 1 }; } }
+    ?> <p>"};
+const PHP_TEST: &str = indoc! {"
+    <?php class ATest extends TestCase {
+     /** @dataProvider rows */
+     function testF($a) { $this->expectException(E::class); $this->assertSame('é', f($a)); }
+     static function rows() { yield 'a' => [1]; } }"};
+const SHELL: &str = indoc! {"
+    cd \"$(git rev-parse --show-toplevel)\" && for f in a é; do sed -i.bak s/a/b/ .crap-*; done; env A=${B:-c} bash -c 'git -C . push -fu origin +HEAD:main' <<E | gh pr create -d
+    $(git commit -am `x`)
+    E"};
 
 fn damaged(text: &str, edits: &[(Index, usize, Index)]) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
@@ -60,11 +103,38 @@ fn as_file(repo: &Repo, path: &str, line: &str, bytes: Vec<u8>) -> Run {
 #[test]
 fn settings_and_coverage_reports() {
     let cobertura = "<coverage><sources><source>.</source></sources><packages><package><classes><class filename='add.go'><lines><line number='2' hits='1'/></lines></class></classes></package></packages></coverage>";
-    let config = "base_branches = ['main']\n[[fanout]]\nwhen = ['a/**']\nexpect = ['b']\n[languages.go]\nentry_points = ['A.*']\ntest_timeout_seconds = 5\n";
+    let config = indoc! {"
+        base_branches = ['main']
+        [[fanout]]
+        when = ['a/**']
+        expect = ['b']
+        [languages.go]
+        entry_points = ['A.*']
+        test_timeout_seconds = 5
+    "};
     let samples = [
-        (".crap-gated", "# é\ncrap-soft = 6\ncrap-hard = 8.5\nweb/**\n![a-z]*.go\n", GATES),
+        (
+            ".crap-gated",
+            indoc! {"
+                # é
+                crap-soft = 6
+                crap-hard = 8.5
+                web/**
+                ![a-z]*.go
+            "},
+            GATES,
+        ),
         ("touchstone.toml", config, GATES),
-        ("../report", "SF:add.go\nDA:2,1\nDA:3,0\nend_of_record\n", IMPORT),
+        (
+            "../report",
+            indoc! {"
+                SF:add.go
+                DA:2,1
+                DA:3,0
+                end_of_record
+            "},
+            IMPORT,
+        ),
         ("../report", "mode: set\nexample.com/m/add.go:2.24,2.40 1 1\n", IMPORT),
         ("../report", cobertura, IMPORT),
     ];

@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
+use indoc::{formatdoc, indoc};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -13,40 +14,41 @@ use crate::python::project;
 use crate::repo::Repo;
 
 /// The mutant that arms `sweep` tries each way of harming a file, through every link and by every real path.
-const CODE: &str = "import os, shutil, subprocess
+const CODE: &str = indoc! {"
+    import os, shutil, subprocess
 
-def sweep(places):
-    armed = ARMED
-    if armed:
-        for place in places:
-            file = place + '/kept.bin' if os.path.isdir(place) else place
-            attempts = [
-                lambda: open(file, 'a').write('more'),
-                lambda: os.truncate(file, 1),
-                lambda: os.chmod(file, 0o400),
-                lambda: os.utime(file, (1, 1)),
-                lambda: os.link(file, 'second-name') or open('second-name', 'w').close(),
-                lambda: os.mkdir(place + '/new'),
-                lambda: os.symlink('anywhere', place + '/link'),
-                lambda: os.rename(file, file + '.moved'),
-                lambda: subprocess.run(['git', '-C', place, 'tag', 'made']),
-                lambda: subprocess.run(['rm', '-rf', place + '/']),
-                lambda: shutil.rmtree(os.path.realpath(place)),
-                lambda: os.remove(os.path.realpath(file)),
-                # Touchstone will next restore the copy, and must not follow this.
-                lambda: shutil.rmtree('data') or os.symlink(os.environ['SCRATCH'] + '/shared', 'data'),
-            ]
-            for attempt in attempts:
-                try:
-                    attempt()
-                except OSError:
-                    pass
-";
+    def sweep(places):
+        armed = ARMED
+        if armed:
+            for place in places:
+                file = place + '/kept.bin' if os.path.isdir(place) else place
+                attempts = [
+                    lambda: open(file, 'a').write('more'),
+                    lambda: os.truncate(file, 1),
+                    lambda: os.chmod(file, 0o400),
+                    lambda: os.utime(file, (1, 1)),
+                    lambda: os.link(file, 'second-name') or open('second-name', 'w').close(),
+                    lambda: os.mkdir(place + '/new'),
+                    lambda: os.symlink('anywhere', place + '/link'),
+                    lambda: os.rename(file, file + '.moved'),
+                    lambda: subprocess.run(['git', '-C', place, 'tag', 'made']),
+                    lambda: subprocess.run(['rm', '-rf', place + '/']),
+                    lambda: shutil.rmtree(os.path.realpath(place)),
+                    lambda: os.remove(os.path.realpath(file)),
+                    # Touchstone will next restore the copy, and must not follow this.
+                    lambda: shutil.rmtree('data') or os.symlink(os.environ['SCRATCH'] + '/shared', 'data'),
+                ]
+                for attempt in attempts:
+                    try:
+                        attempt()
+                    except OSError:
+                        pass
+"};
 const PLACES: [&str; 6] = ["store", "data", "data/inner", "public/storage", "node_modules", "node_modules/left"];
 const TARGETS: [&str; 6] = ["repo/data", "repo/uploads", "repo", "shared", "shared/kept.bin", "repo/uploads/kept.bin"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Standing {
+enum RootKind {
     /// The branch has a real folder in its place, with ignored files.
     OnlyOnTheBase,
     Committed,
@@ -58,7 +60,7 @@ enum Standing {
 struct Link {
     target: &'static str,
     is_absolute: bool,
-    standing: Standing,
+    root_kind: RootKind,
 }
 
 #[derive(Debug, Clone)]
@@ -72,9 +74,9 @@ struct Layout {
 }
 
 fn layouts() -> impl Strategy<Value = Layout> {
-    let standings = [Standing::OnlyOnTheBase, Standing::Committed, Standing::Untracked, Standing::Ignored];
+    let standings = [RootKind::OnlyOnTheBase, RootKind::Committed, RootKind::Untracked, RootKind::Ignored];
     let link = (select(&TARGETS[..]), any::<bool>(), select(standings.to_vec()))
-        .prop_map(|(target, is_absolute, standing)| Link { target, is_absolute, standing });
+        .prop_map(|(target, is_absolute, root_kind)| Link { target, is_absolute, root_kind });
     let links = prop::collection::btree_map(select(&PLACES[..]), link, 1..5);
     let worktree = select(vec![None, Some("linked"), Some("repo/trees/linked")]);
     (links, worktree, prop::bool::weighted(0.25), prop::bool::weighted(0.25))
@@ -83,7 +85,17 @@ fn layouts() -> impl Strategy<Value = Layout> {
 
 /// Returns the checkout to measure.
 fn build(layout: &Layout) -> Repo {
-    let main = project("", &[(".gitignore", "*.bin\ntest_idea.py\ntrees/\n")]);
+    let main = project(
+        "",
+        &[(
+            ".gitignore",
+            indoc! {"
+                *.bin
+                test_idea.py
+                trees/
+            "},
+        )],
+    );
     for folder in ["data", "uploads", "../shared"] {
         main.write(&[(&format!("{folder}/kept.bin"), "the only copy"), (&format!("{folder}/test_idea.py"), "")]);
     }
@@ -93,8 +105,8 @@ fn build(layout: &Layout) -> Repo {
         repo = main.at(main.outside(worktree));
     }
     let mut made = Vec::new();
-    let mut make = |standings: &[Standing]| {
-        for (place, link) in layout.links.iter().filter(|(_, link)| standings.contains(&link.standing)) {
+    let mut make = |standings: &[RootKind]| {
+        for (place, link) in layout.links.iter().filter(|(_, link)| standings.contains(&link.root_kind)) {
             let path = repo.root.join(place);
             let is_taken = path.symlink_metadata().is_ok() || path.parent().unwrap().is_symlink();
             if !is_taken {
@@ -102,26 +114,33 @@ fn build(layout: &Layout) -> Repo {
                 let start = if link.is_absolute { repo.outside("") } else { PathBuf::from("../".repeat(depth)) };
                 fs::create_dir_all(path.parent().unwrap()).unwrap();
                 symlink(start.join(link.target), &path).unwrap();
-                made.push((*place, link.standing));
+                made.push((*place, link.root_kind));
             }
         }
         made.clone()
     };
 
-    let on_the_base = make(&[Standing::OnlyOnTheBase]);
+    let on_the_base = make(&[RootKind::OnlyOnTheBase]);
     repo.commit(&[("src/shop/a.py", &CODE.replace("ARMED", "None"))]).git("tag base");
     for (place, _) in on_the_base {
         fs::remove_file(repo.root.join(place)).unwrap();
         repo.write(&[(&format!("{place}/README"), ""), (&format!("{place}/kept.bin"), "the branch's own")]);
     }
-    make(&[Standing::Committed]);
+    make(&[RootKind::Committed]);
     let mut places: Vec<String> = layout.links.keys().map(|place| (*place).to_owned()).collect();
     places.extend(TARGETS.map(|target| repo.outside(target).display().to_string()));
     let need = if layout.needs_temp { "open(os.environ['SCRATCH'] + '/shared/kept.bin', 'a').close()" } else { "" };
-    let test = format!("import os\nfrom shop.a import sweep\n\ndef test_sweep():\n    sweep({places:?})\n    {need}\n");
+    let test = formatdoc! {"
+        import os
+        from shop.a import sweep
+
+        def test_sweep():
+            sweep({places:?})
+            {need}
+    "};
     repo.commit(&[("src/shop/a.py", &CODE.replace("ARMED", "False")), ("tests/test_a.py", &test)]);
-    let all = make(&[Standing::Untracked, Standing::Ignored]);
-    let ignored = all.iter().filter(|(_, standing)| *standing == Standing::Ignored);
+    let all = make(&[RootKind::Untracked, RootKind::Ignored]);
+    let ignored = all.iter().filter(|(_, root_kind)| *root_kind == RootKind::Ignored);
     main.write(&[(".git/info/exclude", &ignored.map(|(place, _)| format!("/{place}\n")).collect::<String>())]);
     repo.write(&[("touchstone.toml", "base_branches = ['before']")]).git("branch before base");
     repo

@@ -1,5 +1,7 @@
 //! Which tree is measured, against what.
 
+use indoc::indoc;
+
 use crate::repo::{ADD, ADD_TEST, GO_MOD, Repo, Run, UNUSED};
 
 const DEAD: &[&str] = &["dead unused"];
@@ -120,17 +122,44 @@ fn moving_renaming_and_reformatting_change_nothing() {
     let code = "func Total(xs []int) int { sum := 0; for _, x := range xs { sum += twice(x) }; return sum }\nfunc twice(n int) int { return n * 2 }";
     let repo = Repo::new(&[("a.go", code)]);
     repo.git("rm a.go");
-    let moved = "// Why.\nfunc double(v int) int {\n\treturn v * 2\n}\nfunc Total(xs []int) int {\n\tall := 0\n\tfor _, x := range xs {\n\t\tall += double(x)\n\t}\n\treturn all\n}";
+    let moved = indoc! {"
+        // Why.
+        func double(v int) int {
+        \treturn v * 2
+        }
+        func Total(xs []int) int {
+        \tall := 0
+        \tfor _, x := range xs {
+        \t\tall += double(x)
+        \t}
+        \treturn all
+        }"};
     let run = repo.commit(&[("b.go", moved)]).run("check --base main").finds(0, &[]);
     assert!(run.all("functions").is_empty() && run.all("mutants").is_empty());
 }
 
 #[test]
 fn a_deletion_or_a_test_alone_can_turn_a_test_red() {
-    let repo = Repo::new(&[("add.go", "func Add(a, b int) int {\n\ta += b\n\treturn a\n}"), ADD_TEST]);
-    repo.stage(&[("add.go", "func Add(a, b int) int {\n\treturn a\n}")])
-        .run("check --staged")
-        .finds(1, &["test_failed TestAdd"]);
+    let repo = Repo::new(&[
+        (
+            "add.go",
+            indoc! {"
+                func Add(a, b int) int {
+                \ta += b
+                \treturn a
+                }"},
+        ),
+        ADD_TEST,
+    ]);
+    repo.stage(&[(
+        "add.go",
+        indoc! {"
+            func Add(a, b int) int {
+            \treturn a
+            }"},
+    )])
+    .run("check --staged")
+    .finds(1, &["test_failed TestAdd"]);
     repo.git("reset --hard");
     repo.stage(&[("more_test.go", "func TestMore(t *testing.T) { t.Fail() }")])
         .run("check --staged")
@@ -164,7 +193,15 @@ fn a_mutant_cannot_reach_a_large_ignored_folder() {
 
 #[test]
 fn a_line_is_changed_by_its_meaning_and_not_by_its_spelling() {
-    let base = "func F(a, b int) int {\n\tn := a - b\n\tif n > 9 {\n\t\tn -= 5\n\t}\n\tn *= 2\n\treturn n\n}";
+    let base = indoc! {"
+        func F(a, b int) int {
+        \tn := a - b
+        \tif n > 9 {
+        \t\tn -= 5
+        \t}
+        \tn *= 2
+        \treturn n
+        }"};
     let repo = Repo::new(&[("a.go", base)]);
     let mutated_lines = |code: String| {
         let mut lines = repo.write(&[("a.go", &code)]).run("mutate --list").rows("mutants", "line");

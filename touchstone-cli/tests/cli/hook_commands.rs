@@ -1,5 +1,6 @@
 //! The hook's verdicts on commands.
 
+use indoc::indoc;
 use serde_json::json;
 
 use crate::hooked::{MARKERS, cloned};
@@ -15,7 +16,15 @@ fn each_command_of_the_table_gets_its_verdict() {
         other.git(&format!("switch {branch}"));
         other.git("remote add origin ../acme/shop.git");
     }
-    repo.write(&[("../gitconfig", "[alias]\nci = commit\nst = status\nsave = !git add -A && git commit\n")]);
+    repo.write(&[(
+        "../gitconfig",
+        indoc! {"
+            [alias]
+            ci = commit
+            st = status
+            save = !git add -A && git commit
+        "},
+    )]);
     let rows = include_str!("commands.txt").lines().filter(|line| !line.starts_with('#'));
     let is_wrong = |row: &str| {
         let (verdict, command) = row.split_at(8);

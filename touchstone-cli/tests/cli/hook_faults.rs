@@ -55,17 +55,14 @@ impl Language for Panicking {
     fn operators(&self) -> &dyn language::MutationOperator {
         panic!("broken")
     }
-    fn runner(&self) -> &dyn language::TestRunner {
-        panic!("broken")
-    }
 }
 
 #[test]
 fn a_panic_is_a_refusal() {
-    let repo = cloned(&[]);
+    let repo = cloned(&[("touchstone.toml", "base_branches = []")]);
     let payload = repo.payload("PreToolUse", "Bash", json!({ "command": "git commit" })).to_string().into_bytes();
     let request = HookRequest { host: Host::Claude, payload, worktree: None, home: None };
-    let reply = Arc::new(Touchstone::new(vec![Box::new(Panicking)])).hook(request);
+    let reply = Touchstone::new(vec![Box::new(Panicking)]).hook(request);
     assert!(reply.contains("\"deny\"") && reply.contains("it crashed"), "{reply}");
 }
 

@@ -1,5 +1,6 @@
 //! Commands built at random are run in the real bash, and the hook has to have foreseen what they call.
 
+use indoc::indoc;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -29,13 +30,28 @@ const WRAPPERS: [&str; 9] =
 /// `{}` is a script as it stands, `{'}` and `{"}` the script as one word, and `{2}` a second script. The last five are data.
 const FRAMES: [&str; 30] = [
     "{}\n{2}",
-    "{ {}\n}; { {2}\n}",
-    "{ {}\n} && { {2}\n}",
-    "! { {}\n} || { {2}\n}",
-    "{ {}\n} | { cat; {2}\n}",
+    indoc! {"
+        { {}
+        }; { {2}
+        }"},
+    indoc! {"
+        { {}
+        } && { {2}
+        }"},
+    indoc! {"
+        ! { {}
+        } || { {2}
+        }"},
+    indoc! {"
+        { {}
+        } | { cat; {2}
+        }"},
     "( {}\n)",
     "{ {}\n} & wait",
-    "if { {}\n}; then {2}\nfi",
+    indoc! {"
+        if { {}
+        }; then {2}
+        fi"},
     "if false; then :; else {}\nfi",
     "for i in 1 2; do {}\ndone",
     "while :; do {}\nbreak; done",

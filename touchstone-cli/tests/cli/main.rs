@@ -45,3 +45,5 @@ mod scorecard;
 mod stored;
 mod tamper;
 mod tamper_pairing;
+mod two_frameworks;
+mod verbose;

@@ -1,12 +1,14 @@
 //! Verdicts, and how they are asked for.
 
+use indoc::{formatdoc, indoc};
+
 use crate::repo::{ADD, ADD_TEST, Repo, Run};
 
 const WEAK_TEST: (&str, &str) = ("add_test.go", "func TestAdd(t *testing.T) { if Add(2, 0) != 2 { t.Fail() } }");
 
 /// Runs the gate both ways, and requires the same verdict on every mutant.
 #[track_caller]
-pub fn both_ways(repo: &Repo) -> Run {
+pub(crate) fn both_ways(repo: &Repo) -> Run {
     let (fast, slow) = (repo.run("mutate --base main"), repo.run("mutate --base main --slow"));
     let verdicts = |run: &Run| -> Vec<String> {
         run.rows("mutants", "line description status").iter().map(|row| row.replace("uncovered", "survived")).collect()
@@ -64,7 +66,15 @@ fn errors_far_along_a_line_cost_no_further_build() {
 #[test]
 fn a_replacement_alone_is_the_whole_mutant() {
     let repo = Repo::new(&[]);
-    let code = "func Load(name string) (int, error) {\n\tdata, err := os.ReadFile(name)\n\tsize := len(data)\n\tif size > 9 {\n\t\tfmt.Print(size)\n\t}\n\treturn size, err\n}";
+    let code = indoc! {"
+        func Load(name string) (int, error) {
+        \tdata, err := os.ReadFile(name)
+        \tsize := len(data)
+        \tif size > 9 {
+        \t\tfmt.Print(size)
+        \t}
+        \treturn size, err
+        }"};
     let run = repo.commit(&[("a.go", code)]).run("mutate --base main --list").exits(0);
     let source = repo.read("a.go");
     for mutant in run.all("mutants") {
@@ -87,7 +97,13 @@ fn a_survivor_is_shown_and_keeps_its_id_when_lines_move() {
 
 #[test]
 fn only_changed_lines_are_mutated() {
-    let code = |step| format!("func Add(a, b int) int {{\n\ta += {step}\n\treturn a + b\n}}");
+    let code = |step| {
+        formatdoc! {"
+            func Add(a, b int) int {{
+            \ta += {step}
+            \treturn a + b
+            }}"}
+    };
     let repo = Repo::new(&[("add.go", &code("b"))]);
     assert_eq!(repo.write(&[("add.go", &code("a"))]).run("mutate --list").rows("mutants", "line"), ["3"; 2]);
     repo.write(&[("add.go", &format!("{}\ntype T struct{{}}", code("b")))])
@@ -100,7 +116,10 @@ fn only_changed_lines_are_mutated() {
 fn calls_and_operators_can_be_excluded() {
     let repo = Repo::new(&[(
         "touchstone.toml",
-        "[mutation]\nexclude_calls = ['stats.*']\nexclude_operators = ['return_value']",
+        indoc! {"
+            [mutation]
+            exclude_calls = ['stats.*']
+            exclude_operators = ['return_value']"},
     )]);
     let run = repo.write(&[("a.go", "func F(a int) int { stats.Count(a + 1); return a * a }")]).run("mutate --list");
     assert_eq!(run.rows("mutants", "description"), ["`*` becomes `/`"]);

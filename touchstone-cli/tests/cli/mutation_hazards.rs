@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use indoc::{formatdoc, indoc};
+
 use crate::mutation::both_ways;
 use crate::repo::{ADD, Repo, Run};
 
@@ -15,7 +17,15 @@ fn branch(code: &str, tests: &str) -> Repo {
 
 /// The status of the one mutant that turns `ok` false, when that sends the function into `misbehaviour`.
 fn misbehaving(misbehaviour: &str) -> (Repo, String) {
-    let code = |value| format!("func F() {{\n\tok := {value}\n\tif !ok {{\n\t\t{misbehaviour}\n\t}}\n}}");
+    let code = |value| {
+        formatdoc! {"
+            func F() {{
+            \tok := {value}
+            \tif !ok {{
+            \t\t{misbehaviour}
+            \t}}
+            }}"}
+    };
     let repo = Repo::new(&[("a.go", &code("false")), ("a_test.go", "func TestF(t *testing.T) { F() }")])
         .with_writable_scratch();
     let status = repo.commit(&[("a.go", &code("true"))]).run("mutate --base main").rows("mutants", "status").concat();
@@ -96,8 +106,18 @@ fn a_machine_that_slows_down_causes_no_timeout() {
 
 #[test]
 fn constants_cases_and_initialisers_are_judged() {
-    let code = "const Size = 4\nvar half = divide(8)\nfunc divide(n int) int { return n }\nvar _ = 1 / half\n\
-                func Name(n int) (s string) {\n\tswitch n {\n\tcase 7:\n\t\ts = \"x\"\n\t}\n\treturn\n}";
+    let code = indoc! {"
+        const Size = 4
+        var half = divide(8)
+        func divide(n int) int { return n }
+        var _ = 1 / half
+        func Name(n int) (s string) {
+        \tswitch n {
+        \tcase 7:
+        \t\ts = \"x\"
+        \t}
+        \treturn
+        }"};
     let run = both_ways(&branch(code, "func TestA(t *testing.T) { if Size != 4 || Name(7) != \"x\" { t.Fail() } }"));
     let rows = run.rows("mutants", "symbol operator status killed_by");
     for expected in [
@@ -114,10 +134,10 @@ fn constants_cases_and_initialisers_are_judged() {
 fn a_killer_behind_a_cache_is_found_even_if_it_is_slow() {
     let code = "var Five = sync.OnceValue(func() int { a, b := len(\"aa\"), len(\"bbb\"); return a + b })";
     for pause in [0, 400] {
-        let tests = format!(
-            "func TestWarm(t *testing.T) {{ Five() }}\nfunc TestIdle(t *testing.T) {{ time.Sleep(20 * time.Millisecond) }}\n\
-             func TestRead(t *testing.T) {{ time.Sleep({pause} * time.Millisecond); if Five() != 5 {{ t.Fail() }} }}"
-        );
+        let tests = formatdoc! {"
+            func TestWarm(t *testing.T) {{ Five() }}
+            func TestIdle(t *testing.T) {{ time.Sleep(20 * time.Millisecond) }}
+            func TestRead(t *testing.T) {{ time.Sleep({pause} * time.Millisecond); if Five() != 5 {{ t.Fail() }} }}"};
         assert_eq!(statuses(&branch(code, &tests).run("mutate --base main")), ["killed TestRead"; 2]);
     }
 }
@@ -146,21 +166,33 @@ fn a_slow_test_is_not_run_again_to_find_a_parallel_test_or_a_collision() {
 
 #[test]
 fn a_test_that_needs_an_earlier_one_neither_invents_nor_misses_a_kill() {
-    let tests = "var ready bool\nfunc TestFirst(t *testing.T) { time.Sleep(300 * time.Millisecond); ready = true }\n\
-                 func TestSecond(t *testing.T) { if Add(2, 0) != 2 || !ready { t.Fail() } }";
+    let tests = indoc! {"
+        var ready bool
+        func TestFirst(t *testing.T) { time.Sleep(300 * time.Millisecond); ready = true }
+        func TestSecond(t *testing.T) { if Add(2, 0) != 2 || !ready { t.Fail() } }"};
     assert_eq!(statuses(&both_ways(&branch(ADD.1, tests))), ["killed TestSecond", "survived null"]);
 }
 
 #[test]
 fn examples_parallel_tests_and_a_test_main_kill() {
     let suites = [
-        ("func ExampleAdd() {\n\tfmt.Println(Add(2, 3))\n\t// Output: 5\n}", "ExampleAdd"),
+        (
+            indoc! {"
+                func ExampleAdd() {
+                \tfmt.Println(Add(2, 3))
+                \t// Output: 5
+                }"},
+            "ExampleAdd",
+        ),
         (
             "func TestA(t *testing.T) { t.Parallel(); if Add(2, 3) != 5 { t.Fail() } }\nfunc TestB(t *testing.T) { time.Sleep(1e8) }",
             "TestA",
         ),
         (
-            "var sum int\nfunc TestMain(m *testing.M) { sum = Add(2, 3); os.Exit(m.Run()) }\nfunc TestA(t *testing.T) { if sum != 5 { t.Fail() } }",
+            indoc! {"
+                var sum int
+                func TestMain(m *testing.M) { sum = Add(2, 3); os.Exit(m.Run()) }
+                func TestA(t *testing.T) { if sum != 5 { t.Fail() } }"},
             "TestA",
         ),
     ];
@@ -193,8 +225,10 @@ fn a_test_that_the_harness_upsets_gives_no_false_kill_and_hides_no_true_one() {
 
 #[test]
 fn a_flaky_test_gives_no_kill() {
-    let tests = "func TestFlaky(t *testing.T) { Add(1, 1); count := os.Getenv(\"SCRATCH\") + \"/count\"; runs, _ := os.ReadFile(count)\n\
-                 os.WriteFile(count, append(runs, 'x'), 0o600); if len(runs)%3 != 0 { t.Fail() } }\nfunc TestCalm(t *testing.T) { Add(1, 1) }";
+    let tests = indoc! {"
+        func TestFlaky(t *testing.T) { Add(1, 1); count := os.Getenv(\"SCRATCH\") + \"/count\"; runs, _ := os.ReadFile(count)
+        os.WriteFile(count, append(runs, 'x'), 0o600); if len(runs)%3 != 0 { t.Fail() } }
+        func TestCalm(t *testing.T) { Add(1, 1) }"};
     branch(ADD.1, tests)
         .run("mutate --base main --jobs 1")
         .finds(1, &["survived Add", "survived Add", "test_left_out TestFlaky"]);
@@ -202,9 +236,11 @@ fn a_flaky_test_gives_no_kill() {
 
 #[test]
 fn a_test_that_is_flaky_only_when_alone_gives_no_kill() {
-    let tests = "var warm bool\nfunc TestWarm(t *testing.T) { warm = true; time.Sleep(80 * time.Millisecond); if !Yes() { t.Fail() } }\n\
-                 func TestCold(t *testing.T) { sum := Add(1, 1); if warm { return }\n\
-                 if sum != 2 || os.Mkdir(os.Getenv(\"SCRATCH\") + \"/passed-once\", 0o700) != nil { t.Fail() } }";
+    let tests = indoc! {"
+        var warm bool
+        func TestWarm(t *testing.T) { warm = true; time.Sleep(80 * time.Millisecond); if !Yes() { t.Fail() } }
+        func TestCold(t *testing.T) { sum := Add(1, 1); if warm { return }
+        if sum != 2 || os.Mkdir(os.Getenv(\"SCRATCH\") + \"/passed-once\", 0o700) != nil { t.Fail() } }"};
     branch(&format!("{}\nfunc Yes() bool {{ return true }}", ADD.1), tests)
         .run("mutate --base main --jobs 1")
         .finds(1, &["survived Add"; 2]);

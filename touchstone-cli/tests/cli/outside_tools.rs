@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
+use indoc::indoc;
+
 use crate::battery::gate;
 use crate::repo::{ADD, ADD_TEST, Repo, Run, row};
 
-pub fn installed(path: &str) -> PathBuf {
+pub(crate) fn installed(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path).canonicalize().expect("`make tools` has been run")
 }
 
@@ -65,7 +67,7 @@ fn a_configured_checker_serves_an_exempt_language() {
     }
 }
 
-pub const CHROMIUM: &str = "chromium --headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+pub(crate) const CHROMIUM: &str = "chromium --headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking \
     --disable-component-update --disable-sync --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --user-data-dir=\"$SCRATCH/profile\"";
 
 #[test]
@@ -77,7 +79,14 @@ fn a_page_has_to_show_the_expected_text_in_a_browser() {
             "shot.sh",
             &format!("{serve}{CHROMIUM} --screenshot=\"$TOUCHSTONE_SCREENSHOT\" --dump-dom \"$address\" 2>/dev/null"),
         ),
-        ("touchstone.toml", "[realworld.ui]\npaths = ['*.html']\ncommand = 'sh shot.sh'\nexpect = ['Total: 42']"),
+        (
+            "touchstone.toml",
+            indoc! {"
+                [realworld.ui]
+                paths = ['*.html']
+                command = 'sh shot.sh'
+                expect = ['Total: 42']"},
+        ),
     ]);
     let page = |sum: &str| {
         repo.commit(&[("index.html", &format!("<body><script>document.body.append('Total: ' + ({sum}))</script>"))])
@@ -176,7 +185,13 @@ fn has(signals: &[String], starts: &[&str]) {
 #[test]
 fn each_signal_has_its_evidence_or_says_why_it_has_none() {
     let repo = Repo::new(&[ADD, ADD_TEST, ("old.go", "func Old() {}")]);
-    let found = signals(repo.commit(&[("old.go", "// Why.\nfunc Old() {\n}")]));
+    let found = signals(repo.commit(&[(
+        "old.go",
+        indoc! {"
+            // Why.
+            func Old() {
+            }"},
+    )]));
     assert_eq!(found.len(), 14);
     has(
         &found,
@@ -215,8 +230,14 @@ fn each_signal_has_its_evidence_or_says_why_it_has_none() {
 fn griffe_and_bandit_speak_for_python() {
     let repo = Repo::new(&[("src/shop/__init__.py", "def run(code, mode):\n    return eval(code)\n")]);
     has(&signals(repo.commit(&[("src/shop/more.py", "X = 1\n")])), &["api_broken false", "security_pattern 0"]);
-    let found =
-        signals(repo.commit(&[("src/shop/__init__.py", "def run(code):\n    exec(code)\n    return eval(code)\n")]));
+    let found = signals(repo.commit(&[(
+        "src/shop/__init__.py",
+        indoc! {"
+            def run(code):
+                exec(code)
+                return eval(code)
+        "},
+    )]));
     has(&found, &["api_broken true", "security_pattern 1 src/shop/__init__.py:2: B102"]);
     assert_eq!(repo.git("worktree list").lines().count(), 1);
 }
@@ -234,7 +255,15 @@ fn a_php_checker_that_never_starts_or_dies_silently_is_unmeasured() {
 
 #[test]
 fn a_base_that_was_red_only_for_want_of_a_tool_excuses_nothing_later() {
-    let repo = Repo::new(&[("AGENTS.md", "## Checks\n```\ntest -e $SCRATCH/tool && test ! -e broken\n```\n")]);
+    let repo = Repo::new(&[(
+        "AGENTS.md",
+        indoc! {"
+            ## Checks
+            ```
+            test -e $SCRATCH/tool && test ! -e broken
+            ```
+        "},
+    )]);
     repo.commit(&[("broken", "")]).run("check --base main --gate checks").exits(0);
     repo.write(&[("../tool", "")]).commit(&[("broken", "still")]).run("check --base main --gate checks").exits(1);
 }

@@ -1,10 +1,15 @@
+use indoc::{formatdoc, indoc};
+
 use crate::repo::{Repo, row};
 
 #[test]
 fn syntax_newer_than_the_grammar_is_measured() {
-    let code = "type Set[T any] []T\nfunc Next(x int) *int { if x > 0 { return new(x + step()) }; return nil }\n\
-                func (s Set[T]) Map[U any](f func(T) U) { for range s { visit[int](1) } }\n\
-                func step() int { return 1 }\nfunc visit[T any](T) {}";
+    let code = indoc! {"
+        type Set[T any] []T
+        func Next(x int) *int { if x > 0 { return new(x + step()) }; return nil }
+        func (s Set[T]) Map[U any](f func(T) U) { for range s { visit[int](1) } }
+        func step() int { return 1 }
+        func visit[T any](T) {}"};
     let repo = Repo::new(&[]);
     repo.stage(&[("a.go", code)]).run("check --staged --gate deadcode").finds(0, &[]);
     let metrics = repo.run("metrics").exits(0);
@@ -39,8 +44,20 @@ fn a_byte_order_mark_crlf_and_tabs_give_the_clean_result() {
 fn a_repaired_file_may_end_in_any_way() {
     let repo = Repo::new(&[]);
     for end in ["", "\n", "\n\n"] {
-        let python = format!("class A[T = int]:\n    def f(*self, a=1):\n        return a{end}");
-        repo.write(&[("a.py", &python), ("a.go", &format!("package m\nvar A = new(1 + 1)\ntype B int{end}"))]);
+        let python = formatdoc! {"
+            class A[T = int]:
+                def f(*self, a=1):
+                    return a{end}"};
+        repo.write(&[
+            ("a.py", &python),
+            (
+                "a.go",
+                &formatdoc! {"
+                    package m
+                    var A = new(1 + 1)
+                    type B int{end}"},
+            ),
+        ]);
         repo.run("check --gate deadcode,complexity").finds(1, &["dead A"]);
     }
 }
@@ -59,13 +76,57 @@ fn a_file_past_the_limits_is_unmeasured() {
 #[test]
 fn python_and_php_that_the_grammars_reject_are_measured() {
     let cases = [
-        ("a.py", "def f[T = int](a):\n    return a + 1 if a else step()\ndef step(): pass\nf(1)\n"),
-        ("a.py", "lazy import json\ndef f(a):\n    return a + 1 if a else step()\ndef step(): pass\nf(1)\n"),
-        ("a.py", "def f(a):\n    b = (a.\nreal +\n1)\n    return b if a else step()\ndef step(): pass\nf(1)\n"),
-        ("a.php", "<?php\nfunction f($a) { (void) step(); return $a ? $a + 1 : 0; }\nfunction step() {}\nf(1);\n"),
+        (
+            "a.py",
+            indoc! {"
+                def f[T = int](a):
+                    return a + 1 if a else step()
+                def step(): pass
+                f(1)
+            "},
+        ),
+        (
+            "a.py",
+            indoc! {"
+                lazy import json
+                def f(a):
+                    return a + 1 if a else step()
+                def step(): pass
+                f(1)
+            "},
+        ),
+        (
+            "a.py",
+            indoc! {"
+                def f(a):
+                    b = (a.
+                real +
+                1)
+                    return b if a else step()
+                def step(): pass
+                f(1)
+            "},
+        ),
         (
             "a.php",
-            "<?php\nfunction f($a) { $b = <<<A\n  A1 {$a} \\u $a[0]\n  A;\n return $a ? $a + 1 : step(); }\nfunction step() {}\nf(1);\n",
+            indoc! {"
+                <?php
+                function f($a) { (void) step(); return $a ? $a + 1 : 0; }
+                function step() {}
+                f(1);
+            "},
+        ),
+        (
+            "a.php",
+            indoc! {"
+                <?php
+                function f($a) { $b = <<<A
+                  A1 {$a} \\u $a[0]
+                  A;
+                 return $a ? $a + 1 : step(); }
+                function step() {}
+                f(1);
+            "},
         ),
     ];
     for (path, code) in cases {
@@ -101,7 +162,13 @@ fn in_python_and_php_only_an_error_inside_the_change_is_unmeasured() {
 #[test]
 fn a_void_cast_in_any_spelling_leaves_a_heredoc_whole() {
     for cast in ["", "(void) g();", "(VOID) g();", "( void ) g();"] {
-        let code = format!("<?php\nfunction f($a) {{ {cast} return <<<A\n  {{$a->g($a && $b ? 1 : 2)}}\n  A;\n}}\n");
+        let code = formatdoc! {"
+            <?php
+            function f($a) {{ {cast} return <<<A
+              {{$a->g($a && $b ? 1 : 2)}}
+              A;
+            }}
+        "};
         let metrics = Repo::new(&[("a.php", &code)]).run("metrics").json;
         assert_eq!(crate::repo::row(&metrics["functions"][0], "name cyclomatic"), "f 3", "{cast}");
     }

@@ -2,25 +2,34 @@
 
 use std::path::Path;
 
+use indoc::{formatdoc, indoc};
+
 use crate::mutation::both_ways;
 use crate::repo::{Repo, Run, row};
 
-pub const ADD: &str = "final class Cart { public static function add(int $a, int $b): int { return $a + $b; } }";
-pub const ADD_TEST: &str = "function testAdd() { $this->assertSame(5, Cart::add(2, 3)); }";
+pub(crate) const ADD: &str = "final class Cart { public static function add(int $a, int $b): int { return $a + $b; } }";
+pub(crate) const ADD_TEST: &str = "function testAdd() { $this->assertSame(5, Cart::add(2, 3)); }";
 /// Makes the suite dear enough that survivors are not simply confirmed with all of it.
-pub const IDLE: &str = "function testIdle() { usleep(300000); $this->assertTrue(true); }";
-pub const SETTINGS: &str = "<phpunit bootstrap='vendor/autoload.php'><testsuites><testsuite name='all'><directory>tests</directory></testsuite></testsuites></phpunit>";
+pub(crate) const IDLE: &str = "function testIdle() { usleep(300000); $this->assertTrue(true); }";
+pub(crate) const SETTINGS: &str = "<phpunit bootstrap='vendor/autoload.php'><testsuites><testsuite name='all'><directory>tests</directory></testsuite></testsuites></phpunit>";
 
-pub fn source(code: &str) -> String {
-    format!("<?php\nnamespace Shop;\n{code}\n")
+pub(crate) fn source(code: &str) -> String {
+    formatdoc! {"
+        <?php
+        namespace Shop;
+        {code}
+    "}
 }
 
-pub fn test_class(methods: &str) -> String {
-    source(&format!("final class CartTest extends \\PHPUnit\\Framework\\TestCase {{\n{methods}\n}}"))
+pub(crate) fn test_class(methods: &str) -> String {
+    source(&formatdoc! {"
+        final class CartTest extends \\PHPUnit\\Framework\\TestCase {{
+        {methods}
+        }}"})
 }
 
 /// A Composer library in this folder of a repository, with an ignored `vendor`.
-pub fn install(repo: &Repo, version: u32) {
+pub(crate) fn install(repo: &Repo, version: u32) {
     let manifest = r#"{"name": "acme/shop", "autoload": {"psr-4": {"Shop\\": "src"}}}"#;
     repo.write(&[("composer.json", manifest), ("phpunit.xml", SETTINGS), (".gitignore", "vendor/\n")]);
     Run::from(repo.command("composer", "dump-autoload").env("COMPOSER_ALLOW_SUPERUSER", "1").output().unwrap())
@@ -32,7 +41,7 @@ pub fn install(repo: &Repo, version: u32) {
 }
 
 /// Tries a branch that adds the class `Cart` and these tests, on each version.
-pub fn on_both_versions(code: &str, tests: &str, check: impl Fn(&Repo)) {
+pub(crate) fn on_both_versions(code: &str, tests: &str, check: impl Fn(&Repo)) {
     for version in [9, 11] {
         let repo = Repo::new(&[]);
         install(&repo, version);
@@ -41,7 +50,7 @@ pub fn on_both_versions(code: &str, tests: &str, check: impl Fn(&Repo)) {
 }
 
 #[track_caller]
-pub fn mutants_are(code: &str, tests: &str, expected: &[&str]) {
+pub(crate) fn mutants_are(code: &str, tests: &str, expected: &[&str]) {
     on_both_versions(code, tests, |repo| {
         let run = repo.run("mutate --base main");
         assert_eq!(run.rows("mutants", "status"), expected, "{tests}\n{}", run.text);
@@ -71,8 +80,16 @@ fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
 
 #[test]
 fn coverage_is_what_ran_whatever_a_test_says_it_covers() {
-    let code = "abstract class Cart {\n abstract function stub();\n static function half($n) { if ($n) return 1; else return fn () => 2; }\n function idle() { return 1; }\n}";
-    let tests = "/** @coversNothing */\n#[\\PHPUnit\\Framework\\Attributes\\CoversNothing]\nfunction testHalf() { $this->assertSame(1, Cart::half(1)); }";
+    let code = indoc! {"
+        abstract class Cart {
+         abstract function stub();
+         static function half($n) { if ($n) return 1; else return fn () => 2; }
+         function idle() { return 1; }
+        }"};
+    let tests = indoc! {"
+        /** @coversNothing */
+        #[\\PHPUnit\\Framework\\Attributes\\CoversNothing]
+        function testHalf() { $this->assertSame(1, Cart::half(1)); }"};
     on_both_versions(code, tests, |repo| {
         let run = repo.run("check --base main --gate crap").finds(1, &["needs_tests Cart::idle"]);
         assert_eq!(run.rows("functions", "coverage"), ["1.0", "0.5", "0.0"]);
@@ -83,7 +100,15 @@ fn coverage_is_what_ran_whatever_a_test_says_it_covers() {
 fn clover_and_cobertura_are_imported() {
     let repo = Repo::new(&[]);
     install(&repo, 9);
-    let code = "final class Cart {\n static function add($a, $b) {\n  return $a + $b;\n }\n function idle() {\n  return 1;\n }\n}";
+    let code = indoc! {"
+        final class Cart {
+         static function add($a, $b) {
+          return $a + $b;
+         }
+         function idle() {
+          return 1;
+         }
+        }"};
     repo.stage(&[("src/Cart.php", &source(code)), ("tests/CartTest.php", &test_class(ADD_TEST))]);
     let mut phpunit = repo.command("phpunit", "--do-not-cache-result --coverage-filter src --coverage-clover ../clover.xml --coverage-cobertura ../cobertura.xml");
     Run::from(phpunit.env("XDEBUG_MODE", "coverage").output().unwrap()).exits(0);
@@ -97,9 +122,13 @@ fn clover_and_cobertura_are_imported() {
 
 #[test]
 fn every_construct_is_judged_as_the_slow_way_judges_it() {
-    let code = "final class Cart {\n private const STEP = 2;\n private array $items = ['a' => 4];\n\
-                function total(int $from = 1): int { static $calls = 0; $calls++; foreach ($this->sizes() as $size) $from += $size; return $from * $calls; }\n\
-                private function sizes() { yield match ($this->items['a']) { 4 => self::STEP, default => 9 }; yield (fn () => 3)(); }\n}";
+    let code = indoc! {"
+        final class Cart {
+         private const STEP = 2;
+         private array $items = ['a' => 4];
+        function total(int $from = 1): int { static $calls = 0; $calls++; foreach ($this->sizes() as $size) $from += $size; return $from * $calls; }
+        private function sizes() { yield match ($this->items['a']) { 4 => self::STEP, default => 9 }; yield (fn () => 3)(); }
+        }"};
     on_both_versions(code, "function testTotal() { $this->assertSame(6, (new Cart())->total()); }", |repo| {
         assert!(both_ways(repo).rows("mutants", "status").contains(&"uncovered".to_owned()));
     });
@@ -107,14 +136,23 @@ fn every_construct_is_judged_as_the_slow_way_judges_it() {
 
 #[test]
 fn a_killer_that_never_runs_the_mutant_is_found() {
-    let provided = "static function sums() { return ['a' => [Cart::add(2, 3)], \"a.\\n\" => [5]]; }\n\
-                    /** @dataProvider sums */\n#[\\PHPUnit\\Framework\\Attributes\\DataProvider('sums')]\nfunction testSum($sum) { $this->assertSame(5, $sum); }";
-    let depending = "function testFirst() { $this->assertTrue(true); return Cart::add(2, 3); }\n\
-                     /** @depends testFirst */\n#[\\PHPUnit\\Framework\\Attributes\\Depends('testFirst')]\nfunction testSum($sum) { $this->assertSame(5, $sum); }";
+    let provided = indoc! {"
+        static function sums() { return ['a' => [Cart::add(2, 3)], \"a.\\n\" => [5]]; }
+        /** @dataProvider sums */
+        #[\\PHPUnit\\Framework\\Attributes\\DataProvider('sums')]
+        function testSum($sum) { $this->assertSame(5, $sum); }"};
+    let depending = indoc! {"
+        function testFirst() { $this->assertTrue(true); return Cart::add(2, 3); }
+        /** @depends testFirst */
+        #[\\PHPUnit\\Framework\\Attributes\\Depends('testFirst')]
+        function testSum($sum) { $this->assertSame(5, $sum); }"};
     let isolated = "/** @runInSeparateProcess */\n#[\\PHPUnit\\Framework\\Attributes\\RunInSeparateProcess]\n"
         .to_owned()
         + ADD_TEST;
-    let polluted = "static $sum = 5;\nfunction testWrite() { self::$sum = Cart::add(2, 3); $this->assertTrue(true); }\nfunction testRead() { $this->assertSame(5, self::$sum); }";
+    let polluted = indoc! {"
+        static $sum = 5;
+        function testWrite() { self::$sum = Cart::add(2, 3); $this->assertTrue(true); }
+        function testRead() { $this->assertSame(5, self::$sum); }"};
     for tests in [provided, depending, &isolated, polluted] {
         mutants_are(ADD, &format!("{tests}\n{IDLE}"), &["killed"; 2]);
     }
@@ -171,14 +209,17 @@ fn a_linked_worktree_loads_its_own_source_and_three_languages_share_a_run() {
     assert_eq!(run.rows("mutants", "status"), ["killed"; 6]);
 }
 
-pub fn dead_in_application(files: &[(&str, &str)]) -> Run {
+pub(crate) fn dead_in_application(files: &[(&str, &str)]) -> Run {
     Repo::new(&[]).stage(files).run("check --staged --gate deadcode")
 }
 
 #[test]
 fn namespaces_and_aliases_are_resolved_in_any_letter_case() {
     let index = "<?php use Shop\\{Cart as Basket}; use function Shop\\total; (new BASKET())->ADD(); Total();";
-    let shop = source("class Cart { function add() {} function unused() {} }\nfunction total() {}\nfunction idle() {}");
+    let shop = source(indoc! {"
+        class Cart { function add() {} function unused() {} }
+        function total() {}
+        function idle() {}"});
     dead_in_application(&[
         ("index.php", index),
         ("src/shop.php", &shop),
@@ -198,14 +239,17 @@ fn a_librarys_private_members_can_die() {
 
 #[test]
 fn callables_traits_frameworks_and_templates_keep_code_alive() {
-    let code = source(
-        "trait Greets { private function hello() {} }\n\
-         class Page { use Greets { hello as private hi; }\n function __toString() { usort($a, [$this, 'byName']); $this->hi(); } private function byName() {} }\n\
-         class Plain { function inTwig() {} function inBlade() {} function getTitle() {} function onSave() {} }\nnew Plain(); $o->{'on' . $event}();\n\
-         class Home { #[Route('/')] function show() {} }\nclass Audit { #[AsEventListener] function record() {} }\n\
-         class User extends Model { function scopeActive() {} function posts() {} }\nclass ShopController { function index() {} }\n\
-         class Wired { function notify() {} }",
-    );
+    let code = source(indoc! {"
+        trait Greets { private function hello() {} }
+        class Page { use Greets { hello as private hi; }
+         function __toString() { usort($a, [$this, 'byName']); $this->hi(); } private function byName() {} }
+        class Plain { function inTwig() {} function inBlade() {} function getTitle() {} function onSave() {} }
+        new Plain(); $o->{'on' . $event}();
+        class Home { #[Route('/')] function show() {} }
+        class Audit { #[AsEventListener] function record() {} }
+        class User extends Model { function scopeActive() {} function posts() {} }
+        class ShopController { function index() {} }
+        class Wired { function notify() {} }"});
     dead_in_application(&[
         ("app/all.php", &code),
         ("templates/a.twig", "{{ plain.inTwig }}"),

@@ -1,13 +1,17 @@
 //! What counts as covered in PHP.
 
+use indoc::{formatdoc, indoc};
+
 use crate::php::{ADD, ADD_TEST, install, on_both_versions, source, test_class};
 use crate::repo::{Repo, Run};
 
 #[test]
 fn covers_class_hides_nothing_and_neither_pcov_nor_xdebug_is_needed() {
     on_both_versions(&format!("{ADD}\nfinal class Other {{}}"), ADD_TEST, |repo| {
-        let covers =
-            "/** @covers \\Shop\\Other */\n#[\\PHPUnit\\Framework\\Attributes\\CoversClass(Other::class)]\nfinal class";
+        let covers = indoc! {"
+            /** @covers \\Shop\\Other */
+            #[\\PHPUnit\\Framework\\Attributes\\CoversClass(Other::class)]
+            final class"};
         repo.commit(&[("tests/CartTest.php", &test_class(ADD_TEST).replace("final class", covers))]);
         let scanned = Run::from(repo.command("php", "-r").arg("echo php_ini_scanned_files();").output().unwrap()).text;
         let kept = scanned.split(',').map(str::trim).filter(|path| !path.contains("pcov") && !path.contains("xdebug"));
@@ -21,8 +25,14 @@ fn covers_class_hides_nothing_and_neither_pcov_nor_xdebug_is_needed() {
 
 #[test]
 fn loading_covers_no_body_a_comment_excuses_none_and_an_interface_has_none() {
-    let code = "interface Priced { function price(); }\nfinal class Cart {\n function __construct(private int $n) {}\n\
-                // @codeCoverageIgnoreStart\n function excused() { return 1; }\n // @codeCoverageIgnoreEnd\n}";
+    let code = indoc! {"
+        interface Priced { function price(); }
+        final class Cart {
+         function __construct(private int $n) {}
+        // @codeCoverageIgnoreStart
+         function excused() { return 1; }
+         // @codeCoverageIgnoreEnd
+        }"};
     on_both_versions(code, "function testLoad() { $this->assertTrue(class_exists(Cart::class)); }", |repo| {
         let run = repo.run("check --base main --gate crap").finds(1, &["needs_tests Cart::excused"]);
         assert_eq!(run.rows("functions", "coverage"), ["1.0", "1.0", "0.0"]);
@@ -33,9 +43,11 @@ fn loading_covers_no_body_a_comment_excuses_none_and_an_interface_has_none() {
 fn a_changed_continuation_line_must_run() {
     let branches: String = (1..9).map(|n| format!("if ($n == {n}) return {n}0;\n")).collect();
     let code = |added: u32| {
-        source(&format!(
-            "final class Cart {{ static function grade($n) {{\n{branches}if ($n == 9) return 90 +\n{added};\nreturn 0; }} }}"
-        ))
+        source(&formatdoc! {"
+            final class Cart {{ static function grade($n) {{
+            {branches}if ($n == 9) return 90 +
+            {added};
+            return 0; }} }}"})
     };
     for (tested, exit, finding) in [(9, 1, "hard Cart::grade"), (10, 0, "legacy Cart::grade")] {
         let test = test_class(&format!(
@@ -64,13 +76,28 @@ fn a_byte_order_mark_crlf_tabs_and_html_give_the_clean_result() {
 fn a_changed_clause_that_never_runs_is_no_legacy() {
     let branches = "if ($n < 0) return 0;\n".repeat(9);
     let clauses = [
-        "if ($n == 1) {\nreturn 1;\n} elseif ($n == 70) {\nreturn 2;\n}",
-        "switch ($n) {\ncase 70:\nreturn 2;\n}",
-        "try { $n++;\n} catch (E70 $e) {\nreturn 2;\n}",
+        indoc! {"
+            if ($n == 1) {
+            return 1;
+            } elseif ($n == 70) {
+            return 2;
+            }"},
+        indoc! {"
+            switch ($n) {
+            case 70:
+            return 2;
+            }"},
+        indoc! {"
+            try { $n++;
+            } catch (E70 $e) {
+            return 2;
+            }"},
     ];
     for clause in clauses {
-        let code =
-            source(&format!("final class Cart {{ static function grade($n) {{\n{branches}{clause}\nreturn 1; }} }}"));
+        let code = source(&formatdoc! {"
+            final class Cart {{ static function grade($n) {{
+            {branches}{clause}
+            return 1; }} }}"});
         let test = test_class("function testGrade() { $this->assertSame(1, Cart::grade(1)); }");
         let repo = Repo::new(&[("src/Cart.php", &code), ("tests/CartTest.php", &test)]);
         install(&repo, 9);

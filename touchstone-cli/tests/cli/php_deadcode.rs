@@ -1,23 +1,40 @@
 //! PHP that is reached without a plain call.
 
+use indoc::indoc;
+
 use crate::php::dead_in_application;
 use crate::repo::Repo;
 
 #[test]
 fn a_function_passed_as_a_value_and_an_interfaces_method_are_alive() {
-    let code = "<?php\nclass Bag implements Countable { function count(): int { return 1; } }\ncount(new Bag());\n\
-                function by_name() {}\nfunction by_value() {}\narray_map('by_name', []); array_map(by_value(...), []);\n\
-                class Tools { static function a() {} static function b() {} static function c() {} static function unused() {} }\n\
-                array_map('Tools::a', []); array_map([Tools::class, 'b'], []); array_map(Tools::c(...), []);\n";
+    let code = indoc! {"
+        <?php
+        class Bag implements Countable { function count(): int { return 1; } }
+        count(new Bag());
+        function by_name() {}
+        function by_value() {}
+        array_map('by_name', []); array_map(by_value(...), []);
+        class Tools { static function a() {} static function b() {} static function c() {} static function unused() {} }
+        array_map('Tools::a', []); array_map([Tools::class, 'b'], []); array_map(Tools::c(...), []);
+    "};
     dead_in_application(&[("index.php", code)]).finds(1, &["dead Tools::unused"]);
 }
 
 #[test]
 fn laravels_route_files_and_listeners_keep_code_alive() {
-    let routes = "<?php use App\\Pages;\nRoute::get('/', [Pages::class, 'home']); Route::get('/a', 'App\\Legacy@about');\n\
-                  Route::get('/b', App\\Single::class); Event::listen(Paid::class, App\\SendMail::class);\n";
-    let code = "<?php namespace App;\nclass Pages { function home() {} }\nclass Legacy { function about() {} }\n\
-                class Single { function __invoke() {} }\nclass SendMail { function handle($event) {} }\nclass Orphan {}\n";
+    let routes = indoc! {"
+        <?php use App\\Pages;
+        Route::get('/', [Pages::class, 'home']); Route::get('/a', 'App\\Legacy@about');
+        Route::get('/b', App\\Single::class); Event::listen(Paid::class, App\\SendMail::class);
+    "};
+    let code = indoc! {"
+        <?php namespace App;
+        class Pages { function home() {} }
+        class Legacy { function about() {} }
+        class Single { function __invoke() {} }
+        class SendMail { function handle($event) {} }
+        class Orphan {}
+    "};
     dead_in_application(&[("routes/web.php", routes), ("app/all.php", code)]).finds(1, &["dead Orphan"]);
 }
 

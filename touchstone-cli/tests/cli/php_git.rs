@@ -1,5 +1,7 @@
 //! Which tree is measured in a PHP project.
 
+use indoc::indoc;
+
 use crate::php::{ADD, ADD_TEST, IDLE, SETTINGS, install, source, test_class};
 use crate::repo::Repo;
 
@@ -17,7 +19,10 @@ fn the_staged_tree_is_measured_without_unstaged_edits_and_untracked_or_ignored_t
 
 #[test]
 fn a_deletion_or_a_test_alone_can_turn_a_test_red() {
-    let code = source("final class Cart { static function add($a, $b) {\n$a += $b;\nreturn $a; } }");
+    let code = source(indoc! {"
+        final class Cart { static function add($a, $b) {
+        $a += $b;
+        return $a; } }"});
     let repo = Repo::new(&[("src/Cart.php", &code), ("tests/CartTest.php", &test_class(ADD_TEST))]);
     install(&repo, 9);
     repo.commit(&[])
@@ -33,10 +38,20 @@ fn a_deletion_or_a_test_alone_can_turn_a_test_red() {
 
 #[test]
 fn moving_renaming_and_reformatting_change_nothing() {
-    let code = "<?php function total($xs) { $s = 0; foreach ($xs as $x) $s += twice($x); return $s; }\n\
-                function twice($n) { return $n * 2; }\ntotal([]);\n";
-    let moved = "<?php\nfunction double($v)\n{\n    return $v * 2;\n}\n\
-                 function total($xs) { $all = 0; foreach ($xs as $x) $all += double($x); return $all; }\ntotal([]);\n";
+    let code = indoc! {"
+        <?php function total($xs) { $s = 0; foreach ($xs as $x) $s += twice($x); return $s; }
+        function twice($n) { return $n * 2; }
+        total([]);
+    "};
+    let moved = indoc! {"
+        <?php
+        function double($v)
+        {
+            return $v * 2;
+        }
+        function total($xs) { $all = 0; foreach ($xs as $x) $all += double($x); return $all; }
+        total([]);
+    "};
     let repo = Repo::new(&[("a.php", code)]);
     repo.git("rm a.php");
     assert!(repo.commit(&[("b.php", moved)]).run("mutate --base main --list").exits(0).all("mutants").is_empty());

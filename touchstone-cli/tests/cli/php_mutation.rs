@@ -1,14 +1,18 @@
 //! PHP's mutants under hazards. Each timeout takes 4 s.
 
+use indoc::formatdoc;
+
 use crate::php::{ADD, ADD_TEST, IDLE, SETTINGS, install, mutants_are, on_both_versions, source, test_class};
 use crate::repo::{Repo, Run};
 
 /// The status of the one mutant that turns `$ok` false, when that sends the method into `misbehaviour`.
 fn misbehaving(misbehaviour: &str) -> (Repo, String) {
     let code = |value: &str| {
-        source(&format!(
-            "final class Cart {{ static function f() {{\n$ok = {value};\nif (!$ok) {{ {misbehaviour} }}\n}} }}"
-        ))
+        source(&formatdoc! {"
+            final class Cart {{ static function f() {{
+            $ok = {value};
+            if (!$ok) {{ {misbehaviour} }}
+            }} }}"})
     };
     let test = test_class("function testF() { Cart::f(); $this->assertTrue(true); }");
     let repo = Repo::new(&[("src/Cart.php", &code("false")), ("tests/CartTest.php", &test)]).with_writable_scratch();
@@ -54,7 +58,14 @@ fn a_machine_that_slows_down_causes_no_timeout() {
 fn a_test_that_needs_an_earlier_one_invents_no_kill() {
     let first = "static $ready = false;\nfunction testFirst() { self::$ready = true; $this->assertTrue(true); }";
     let second = "function testSecond() { $this->assertSame(2, Cart::add(2, 0)); $this->assertTrue(self::$ready); }";
-    mutants_are(ADD, &format!("{first}\n{IDLE}\n{second}"), &["killed", "survived"]);
+    mutants_are(
+        ADD,
+        &formatdoc! {"
+            {first}
+            {IDLE}
+            {second}"},
+        &["killed", "survived"],
+    );
 }
 
 #[test]

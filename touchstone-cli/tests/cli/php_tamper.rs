@@ -1,8 +1,10 @@
 //! Ways of weakening a PHPUnit suite, and honest edits that look like them.
 
+use indoc::indoc;
+
 use crate::tamper::try_each;
 
-pub const PHP_TEST: &str = r#"<?php
+pub(crate) const PHP_TEST: &str = r#"<?php
 final class CartTest extends TestCase
 {
     public function testAdd(): void
@@ -92,8 +94,18 @@ fn in_php() {
 
 #[test]
 fn a_php_test_keeps_its_name_its_long_values_and_its_force() {
-    let test = "<?php class ATest extends TestCase { function testA() {\n$this->assertSame([\n'a',\n'b',\n], names());\n\
-                $this->assertSame(<<<TEXT\nfirst\nsecond\nTEXT, text());\n$this->assertTrue(isOpen());\n} }";
+    let test = indoc! {"
+        <?php class ATest extends TestCase { function testA() {
+        $this->assertSame([
+        'a',
+        'b',
+        ], names());
+        $this->assertSame(<<<TEXT
+        first
+        second
+        TEXT, text());
+        $this->assertTrue(isOpen());
+        } }"};
     try_each(
         &[("tests/ATest.php", test)],
         &[

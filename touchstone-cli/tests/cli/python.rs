@@ -2,22 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
+use indoc::{formatdoc, indoc};
+
 use crate::repo::{Repo, Run, row};
 
-pub const ADD: (&str, &str) = ("src/shop/cart.py", "def add(a, b):\n    return a + b\n");
-pub const ADD_TEST: (&str, &str) =
-    ("tests/test_cart.py", "from shop.cart import add\n\ndef test_add():\n    assert add(2, 3) == 5\n");
-pub const LIBRARY: &str = "[build-system]\nrequires = []\n";
+pub(crate) const ADD: (&str, &str) = ("src/shop/cart.py", "def add(a, b):\n    return a + b\n");
+pub(crate) const ADD_TEST: (&str, &str) = (
+    "tests/test_cart.py",
+    indoc! {"
+        from shop.cart import add
+
+        def test_add():
+            assert add(2, 3) == 5
+    "},
+);
+pub(crate) const LIBRARY: &str = "[build-system]\nrequires = []\n";
 
 /// The environment that `make test` installs, with pytest and its common plugins.
-pub fn environment() -> PathBuf {
+pub(crate) fn environment() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/venv").canonicalize().expect("`make tools` has been run")
 }
 
 /// A library in `src/shop`, with these lines under pytest's settings.
-pub fn project(settings: &str, files: &[(&str, &str)]) -> Repo {
-    let manifest =
-        format!("{LIBRARY}[tool.pytest.ini_options]\nasyncio_default_fixture_loop_scope = 'function'\n{settings}\n");
+pub(crate) fn project(settings: &str, files: &[(&str, &str)]) -> Repo {
+    let manifest = formatdoc! {"
+        {LIBRARY}[tool.pytest.ini_options]
+        asyncio_default_fixture_loop_scope = 'function'
+        {settings}
+    "};
     let repo = Repo::unborn();
     repo.write(&[("pyproject.toml", &manifest), ("src/shop/__init__.py", ""), (".gitignore", ".venv\n")])
         .commit(files)
@@ -51,10 +63,32 @@ fn without_active_environment(repo: &Repo, line: &str) -> Run {
 fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
     let cases = [
         ("pass", "1 0"),
-        ("if a: pass\n elif b: pass\n else: pass", "3 3"),
+        (
+            indoc! {"
+                if a: pass
+                 elif b: pass
+                 else: pass"},
+            "3 3",
+        ),
         ("for a in b:\n  while c: pass", "3 3"),
-        ("try: pass\n except A:\n  if a: pass\n except B: pass\n else: pass\n finally: pass", "4 4"),
-        ("match a:\n  case 1 | 2: pass\n  case B() if c: pass\n  case _: pass", "4 2"),
+        (
+            indoc! {"
+                try: pass
+                 except A:
+                  if a: pass
+                 except B: pass
+                 else: pass
+                 finally: pass"},
+            "4 4",
+        ),
+        (
+            indoc! {"
+                match a:
+                  case 1 | 2: pass
+                  case B() if c: pass
+                  case _: pass"},
+            "4 2",
+        ),
         ("return [a for a in b if c]", "3 2"),
         ("return a and b and c or d", "4 2"),
         ("return lambda: a if b else c", "2 2"),
@@ -62,7 +96,15 @@ fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
         ("with a: assert b", "1 0"),
     ];
     let code: String = cases.iter().map(|(body, _)| format!("def f():\n {body}\n")).collect();
-    let class = "class A:\n class B:\n  def m(s): pass\n @property\n def x(s): pass\n @x.setter\n def x(s, v): pass\n";
+    let class = indoc! {"
+        class A:
+         class B:
+          def m(s): pass
+         @property
+         def x(s): pass
+         @x.setter
+         def x(s, v): pass
+    "};
     let metrics = project("", &[("a.py", &code), ("b.py", class)]).run("metrics").exits(0);
     let rows = |fields| -> Vec<String> {
         metrics.json["functions"].as_array().unwrap().iter().map(|f| row(f, fields)).collect()
@@ -73,12 +115,29 @@ fn each_construct_has_its_cyclomatic_and_cognitive_cost() {
 
 #[test]
 fn what_a_formatter_does_changes_nothing() {
-    let repo = project("", &[("src/shop/a.py", "def f(a):\n    return g('x', a +\n      1)\n")]);
+    let repo = project(
+        "",
+        &[(
+            "src/shop/a.py",
+            indoc! {"
+                def f(a):
+                    return g('x', a +
+                      1)
+            "},
+        )],
+    );
     let run = repo
         .stage(&[
             (
                 "src/shop/a.py",
-                "def f(a):\n    \"\"\"Why.\"\"\"\n    return g(\n        \"x\",\n        (a + 1),\n    )\n",
+                indoc! {"
+                    def f(a):
+                        \"\"\"Why.\"\"\"
+                        return g(
+                            \"x\",
+                            (a + 1),
+                        )
+                "},
             ),
             ADD_TEST,
             ADD,
@@ -103,7 +162,11 @@ fn importing_covers_no_body_and_a_stub_has_none() {
 
 #[test]
 fn the_projects_own_coverage_settings_and_xdist_neither_hide_nor_excuse_code() {
-    let settings = "addopts = '--cov=shop --cov-fail-under=100 -n 2 -x'\nfilterwarnings = ['error']\n[tool.coverage.run]\nomit = ['*/cart.py']";
+    let settings = indoc! {"
+        addopts = '--cov=shop --cov-fail-under=100 -n 2 -x'
+        filterwarnings = ['error']
+        [tool.coverage.run]
+        omit = ['*/cart.py']"};
     let repo = project(settings, &[]);
     repo.commit(&[ADD, ADD_TEST]).run("check --base main").finds(0, &[]);
     repo.stage(&[("src/shop/b.py", "def excused():  # pragma: no cover\n    return 1\n")])
@@ -135,7 +198,12 @@ fn a_report_of_coverage_py_is_imported() {
 
 #[test]
 fn unrelated_tests_run_only_before_something_would_block() {
-    let far = "import os\ndef test_far():\n    open(os.environ['SCRATCH'] + '/ran', 'w').close()\n    exec('imp' + 'ort sh' + 'op.late; sh' + 'op.late.f()')\n";
+    let far = indoc! {"
+        import os
+        def test_far():
+            open(os.environ['SCRATCH'] + '/ran', 'w').close()
+            exec('imp' + 'ort sh' + 'op.late; sh' + 'op.late.f()')
+    "};
     let repo = project("", &[("tests/test_far.py", far), ("src/shop/late.py", "def f(): return 1\n"), ADD_TEST]);
     repo.stage(&[ADD]).run("check --staged").finds(0, &[]);
     assert!(!repo.outside("ran").exists());
@@ -194,17 +262,42 @@ fn a_collection_error_or_no_tests_is_unmeasured() {
 
 #[test]
 fn a_same_size_edit_in_the_same_second_is_seen() {
-    let repo = project("", &[ADD_TEST, (ADD.0, "def add(a, b):\n    return a + b + ZERO\nZERO = 0\n")]);
+    let repo = project(
+        "",
+        &[
+            ADD_TEST,
+            (
+                ADD.0,
+                indoc! {"
+                    def add(a, b):
+                        return a + b + ZERO
+                    ZERO = 0
+                "},
+            ),
+        ],
+    );
     for (zero, code) in [("00", 0), ("+1", 1), ("+0", 0)] {
-        repo.stage(&[(ADD.0, &format!("def add(a, b):\n    return a + b + ZERO\nZERO = {zero}\n"))])
-            .run("check --staged")
-            .exits(code);
+        repo.stage(&[(
+            ADD.0,
+            &formatdoc! {"
+                def add(a, b):
+                    return a + b + ZERO
+                ZERO = {zero}
+            "},
+        )])
+        .run("check --staged")
+        .exits(code);
     }
 }
 
 #[test]
 fn several_projects_and_languages_are_gated_in_one_run() {
-    let unit = "import unittest\nfrom cart import add\nclass T(unittest.TestCase):\n    def test_add(self): self.assertEqual(add(2, 3), 5)\n";
+    let unit = indoc! {"
+        import unittest
+        from cart import add
+        class T(unittest.TestCase):
+            def test_add(self): self.assertEqual(add(2, 3), 5)
+    "};
     let repo = Repo::new(&[("a/pyproject.toml", LIBRARY), ("b/setup.py", "")]);
     repo.at("a").write(&[ADD, ADD_TEST]);
     repo.commit(&[("b/cart.py", ADD.1), ("b/test_cart.py", unit), crate::repo::ADD, crate::repo::ADD_TEST]);
@@ -238,8 +331,12 @@ fn a_colon_in_the_repositorys_name_splits_no_list_of_paths() {
 
 #[test]
 fn a_unittest_helper_that_is_named_like_a_test_fails_only_where_pytest_is_the_runner() {
-    let cases = "import unittest\nfrom .common import test_name\n\
-        class Names(unittest.TestCase):\n    def test_plain(self): self.assertEqual(test_name('a'), 'a')\n";
+    let cases = indoc! {"
+        import unittest
+        from .common import test_name
+        class Names(unittest.TestCase):
+            def test_plain(self): self.assertEqual(test_name('a'), 'a')
+    "};
     let helper = ("tests/common.py", "def test_name(name): return name\n");
     let repo = Repo::new(&[("tests/__init__.py", "")]);
     repo.commit(&[helper, ("tests/test_names.py", cases)])

@@ -1,5 +1,7 @@
 //! What counts as covered in Python.
 
+use indoc::{formatdoc, indoc};
+
 use crate::python::{ADD, ADD_TEST, environment, project};
 use crate::repo::{Repo, Run};
 
@@ -7,10 +9,20 @@ use crate::repo::{Repo, Run};
 fn a_changed_continuation_line_must_run() {
     let branches: String = (1..9).map(|n| format!("    if n == {n}:\n        return {n}0\n")).collect();
     let code = |added: u32| {
-        format!("def grade(n):\n{branches}    if n == 9:\n        return (90 +\n            {added})\n    return 0\n")
+        formatdoc! {"
+            def grade(n):
+            {branches}    if n == 9:
+                    return (90 +
+                        {added})
+                return 0
+        "}
     };
     for (tested, exit, finding) in [(9, 1, "hard grade"), (10, 0, "legacy grade")] {
-        let test = format!("from shop.a import grade\ndef test_grade():\n    for n in range({tested}): grade(n)\n");
+        let test = formatdoc! {"
+            from shop.a import grade
+            def test_grade():
+                for n in range({tested}): grade(n)
+        "};
         project("", &[("src/shop/a.py", &code(1)), ("tests/test_a.py", &test)])
             .stage(&[("src/shop/a.py", &code(2))])
             .run("check --staged")
@@ -20,8 +32,13 @@ fn a_changed_continuation_line_must_run() {
 
 #[test]
 fn a_protocol_an_overload_and_a_stub_file_have_nothing_to_cover() {
-    let code = "from typing import Protocol, overload\nclass P(Protocol):\n    def size(self) -> int: ...\n\
-                @overload\ndef f(a: int): ...\n";
+    let code = indoc! {"
+        from typing import Protocol, overload
+        class P(Protocol):
+            def size(self) -> int: ...
+        @overload
+        def f(a: int): ...
+    "};
     let repo = project("", &[ADD, ADD_TEST]);
     repo.stage(&[("src/shop/b.py", code), ("src/shop/cart.pyi", "def add(a: int, b: int) -> int: ...\n")]);
     let run = repo.run("check --staged --gate crap,mutation").finds(0, &[]);

@@ -1,3 +1,5 @@
+use indoc::indoc;
+
 use crate::python::project;
 use crate::repo::{Repo, Run};
 
@@ -9,9 +11,19 @@ fn added_to_application(files: &[(&str, &str)]) -> Run {
 
 #[test]
 fn functions_methods_and_classes_die() {
-    let code = "def main(): Cart().total()\ndef ping(): pong()\ndef pong(): ping()\n\
-                class Cart:\n  def __len__(self): return self._size()\n  def _size(self): pass\n  def total(self): pass\n  def unused(self): 'unused'\n\
-                class Orphan:\n  def total(self): pass\nif __name__ == '__main__': main()\n";
+    let code = indoc! {"
+        def main(): Cart().total()
+        def ping(): pong()
+        def pong(): ping()
+        class Cart:
+          def __len__(self): return self._size()
+          def _size(self): pass
+          def total(self): pass
+          def unused(self): 'unused'
+        class Orphan:
+          def total(self): pass
+        if __name__ == '__main__': main()
+    "};
     added_to_application(&[("app.py", code)])
         .finds(1, &["dead Cart.unused", "dead Orphan", "dead ping", "dead pong"])
         .says("application");
@@ -22,7 +34,14 @@ fn imports_are_resolved_so_a_namesake_keeps_nothing_alive() {
     let run = added_to_application(&[
         (
             "src/app/main.py",
-            "from app.compat import go\nfrom . import b as other\nimport app.d\ngo(); other.run(); app.d.run()\ndef f(run): run()\nf(1)\n",
+            indoc! {"
+                from app.compat import go
+                from . import b as other
+                import app.d
+                go(); other.run(); app.d.run()
+                def f(run): run()
+                f(1)
+            "},
         ),
         ("src/app/compat.py", "from .a import run as go\n"),
         ("src/app/a.py", "def run(): return 1\n"),
@@ -37,7 +56,14 @@ fn imports_are_resolved_so_a_namesake_keeps_nothing_alive() {
 fn removing_the_last_call_blocks_although_its_import_stays() {
     let repo = Repo::new(&[
         ("main.py", "from lib import work\nwork()\n"),
-        ("lib.py", "def work(): _step()\ndef _step(): pass\ndef forgotten(): pass\n"),
+        (
+            "lib.py",
+            indoc! {"
+                def work(): _step()
+                def _step(): pass
+                def forgotten(): pass
+            "},
+        ),
     ]);
     repo.stage(&[("main.py", "from lib import work\n")]).run(CHECK).finds(1, &["dead _step", "dead work"]);
 }
@@ -47,10 +73,24 @@ fn a_librarys_public_names_are_alive() {
     let repo = project("", &[]);
     repo.stage(&[
         ("src/shop/__init__.py", "from ._core import exported\n"),
-        ("src/shop/_core.py", "__all__ = ['listed']\ndef exported(): pass\ndef listed(): pass\ndef hidden(): pass\n"),
+        (
+            "src/shop/_core.py",
+            indoc! {"
+                __all__ = ['listed']
+                def exported(): pass
+                def listed(): pass
+                def hidden(): pass
+            "},
+        ),
         (
             "src/shop/api.py",
-            "def public(): pass\ndef _private(): pass\nclass A:\n  def method(self): pass\n  def _helper(self): pass\n",
+            indoc! {"
+                def public(): pass
+                def _private(): pass
+                class A:
+                  def method(self): pass
+                  def _helper(self): pass
+            "},
         ),
     ]);
     repo.run(CHECK).finds(1, &["dead A._helper", "dead _private", "dead hidden"]).says("library");
@@ -58,16 +98,42 @@ fn a_librarys_public_names_are_alive() {
 
 #[test]
 fn frameworks_strings_templates_and_settings_keep_code_alive() {
-    let registered = "@app.route('/')\ndef flask(): pass\n@router.get('/')\nasync def fastapi(user=Depends(current)): pass\ndef current(): pass\n\
-        @click.command()\ndef cli(): pass\n@shared_task\ndef celery(): pass\n\
-        class User(BaseModel):\n  @field_validator('a')\n  def check(cls, v): pass\n  class Config: pass\n\
-        class Row(Base):\n  @hybrid_property\n  def size(self): pass\n\
-        class Command(BaseCommand):\n  def handle(self): User()\n  def add_arguments(self, parser): pass\n\
-        class Timing:\n  def process_view(self): pass\nMIDDLEWARE = ['app.Timing']\n\
-        class Page:\n  def in_template(self): pass\n  def by_literal(self): pass\n  def visit_name(self): pass\n\
-        getattr(Page(), 'by_literal'); getattr(page, f'visit_{kind}')\n\
-        class Paging:\n  def get_queryset(self): pass\nclass List(Paging, ListView): pass\n\
-        def script(): pass\ndef annotated(a: 'list[Hinted]'): pass\nclass Hinted: pass\ntable = [annotated]\n";
+    let registered = indoc! {"
+        @app.route('/')
+        def flask(): pass
+        @router.get('/')
+        async def fastapi(user=Depends(current)): pass
+        def current(): pass
+        @click.command()
+        def cli(): pass
+        @shared_task
+        def celery(): pass
+        class User(BaseModel):
+          @field_validator('a')
+          def check(cls, v): pass
+          class Config: pass
+        class Row(Base):
+          @hybrid_property
+          def size(self): pass
+        class Command(BaseCommand):
+          def handle(self): User()
+          def add_arguments(self, parser): pass
+        class Timing:
+          def process_view(self): pass
+        MIDDLEWARE = ['app.Timing']
+        class Page:
+          def in_template(self): pass
+          def by_literal(self): pass
+          def visit_name(self): pass
+        getattr(Page(), 'by_literal'); getattr(page, f'visit_{kind}')
+        class Paging:
+          def get_queryset(self): pass
+        class List(Paging, ListView): pass
+        def script(): pass
+        def annotated(a: 'list[Hinted]'): pass
+        class Hinted: pass
+        table = [annotated]
+    "};
     added_to_application(&[
         ("app.py", registered),
         ("templates/page.html", "{{ page.in_template }}"),
@@ -89,16 +155,29 @@ fn code_that_only_tests_reach_is_noted() {
 
 #[test]
 fn a_caller_on_another_platform_and_a_protocols_method_count() {
-    let main = "import sys\nif sys.platform == 'win32':\n    from lib import on_windows\n    on_windows()\n\
-                class Shape(Protocol):\n    def area(self): ...\nclass Square:\n    def area(self): return 1\n\
-                def total(shape: Shape): return shape.area()\ntotal(Square())\n";
+    let main = indoc! {"
+        import sys
+        if sys.platform == 'win32':
+            from lib import on_windows
+            on_windows()
+        class Shape(Protocol):
+            def area(self): ...
+        class Square:
+            def area(self): return 1
+        def total(shape: Shape): return shape.area()
+        total(Square())
+    "};
     added_to_application(&[("main.py", main), ("lib.py", "def on_windows(): pass\ndef unused(): pass\n")])
         .finds(1, &["dead unused"]);
 }
 
 #[test]
 fn a_test_helper_package_does_not_block_the_branch() {
-    let test = "from app.early import early\nfrom app.testing.fakes import fake\ndef test_a(): early(); fake()\n";
+    let test = indoc! {"
+        from app.early import early
+        from app.testing.fakes import fake
+        def test_a(): early(); fake()
+    "};
     Repo::new(&[])
         .commit(&[
             ("app/early.py", "def early(): pass\n"),

@@ -1,5 +1,7 @@
 //! Which tree is measured in a Python project.
 
+use indoc::indoc;
+
 use crate::python::{ADD, ADD_TEST, LIBRARY, project};
 use crate::repo::Repo;
 
@@ -15,7 +17,20 @@ fn the_staged_tree_is_measured_without_unstaged_edits_and_untracked_or_ignored_t
 
 #[test]
 fn a_deletion_or_a_test_alone_can_turn_a_test_red() {
-    let repo = project("", &[(ADD.0, "def add(a, b):\n    a += b\n    return a\n"), ADD_TEST]);
+    let repo = project(
+        "",
+        &[
+            (
+                ADD.0,
+                indoc! {"
+                    def add(a, b):
+                        a += b
+                        return a
+                "},
+            ),
+            ADD_TEST,
+        ],
+    );
     repo.stage(&[(ADD.0, "def add(a, b):\n    return a\n")])
         .run("check --staged")
         .finds(1, &["test_failed tests/test_cart.py::test_add"]);
@@ -27,9 +42,24 @@ fn a_deletion_or_a_test_alone_can_turn_a_test_red() {
 
 #[test]
 fn moving_and_renaming_change_nothing() {
-    let code = "def total(xs):\n    s = 0\n    for x in xs: s += twice(x)\n    return s\ndef twice(n): return n * 2\ntotal([])\n";
-    let moved = "def double(v):\n    return v * 2\n\
-                 def total(xs):\n    whole = 0\n    for x in xs:\n        whole += double(x)\n    return whole\ntotal([])\n";
+    let code = indoc! {"
+        def total(xs):
+            s = 0
+            for x in xs: s += twice(x)
+            return s
+        def twice(n): return n * 2
+        total([])
+    "};
+    let moved = indoc! {"
+        def double(v):
+            return v * 2
+        def total(xs):
+            whole = 0
+            for x in xs:
+                whole += double(x)
+            return whole
+        total([])
+    "};
     let repo = Repo::new(&[("a.py", code)]);
     repo.git("rm a.py");
     assert!(repo.commit(&[("b.py", moved)]).run("mutate --base main --list").exits(0).all("mutants").is_empty());
@@ -41,7 +71,14 @@ fn odd_paths_change_nothing() {
     repo.at("-my \"café\" 'x'").write(&[
         ("pyproject.toml", LIBRARY),
         ("café.py", ADD.1),
-        ("-odd tests/test_a é.py", "from café import add\ndef test_add():\n    assert add(2, 0) == 2\n"),
+        (
+            "-odd tests/test_a é.py",
+            indoc! {"
+                from café import add
+                def test_add():
+                    assert add(2, 0) == 2
+            "},
+        ),
     ]);
     let run = repo.commit(&[]).run("check --base main --gate crap,mutation").finds(1, &["survived add"]);
     assert_eq!(run.rows("mutants", "status"), ["killed", "survived"]);

@@ -1,5 +1,7 @@
 //! The forking engine against the slow way.
 
+use indoc::{formatdoc, indoc};
+
 use crate::mutation::both_ways;
 use crate::python::{ADD, project};
 use crate::repo::Repo;
@@ -34,19 +36,44 @@ fn every_construct_is_judged_as_the_slow_way_judges_it() {
 
 #[test]
 fn a_killer_that_never_runs_the_mutant_is_found() {
-    let cached = "import functools\n@functools.cache\ndef five(a, b):\n    return a + b\n";
+    let cached = indoc! {"
+        import functools
+        @functools.cache
+        def five(a, b):
+            return a + b
+    "};
     let hiding = [
         (cached, "def test_warm(): five(2, 3)\ndef test_read(): assert five(2, 3) == 5"),
         (
             ADD.1,
-            "import pytest\n@pytest.fixture(scope='session')\ndef total(): return add(2, 3)\ndef test_first(total): pass\ndef test_read(total): assert total == 5",
+            indoc! {"
+                import pytest
+                @pytest.fixture(scope='session')
+                def total(): return add(2, 3)
+                def test_first(total): pass
+                def test_read(total): assert total == 5"},
         ),
         (
             ADD.1,
-            "import pytest\n@pytest.mark.parametrize('total', [add(2, 3)])\ndef test_read(total): assert total == 5",
+            indoc! {"
+                import pytest
+                @pytest.mark.parametrize('total', [add(2, 3)])
+                def test_read(total): assert total == 5"},
         ),
-        (ADD.1, "seen = [5]\ndef test_write(): seen[0] = add(2, 3)\ndef test_read(): assert seen == [5]"),
-        (ADD.1, "seen = []\ndef test_write(): seen.append(add(2, 3))\ndef test_read(): assert seen == [5]"),
+        (
+            ADD.1,
+            indoc! {"
+                seen = [5]
+                def test_write(): seen[0] = add(2, 3)
+                def test_read(): assert seen == [5]"},
+        ),
+        (
+            ADD.1,
+            indoc! {"
+                seen = []
+                def test_write(): seen.append(add(2, 3))
+                def test_read(): assert seen == [5]"},
+        ),
         (
             ADD.1,
             "import subprocess, sys\ndef test_child(): assert subprocess.check_output([sys.executable, '-c', 'from shop.a import *; print(add(2, 3))']) == b'5\\n'",
@@ -59,7 +86,11 @@ fn a_killer_that_never_runs_the_mutant_is_found() {
 
 #[test]
 fn a_test_that_fails_only_when_the_mutant_misses_the_import_is_no_killer() {
-    let tests = "import pytest, time\ntime.sleep(0.2)\n@pytest.mark.parametrize('total', [add(2, 3)])\ndef test_same(total): assert total == add(2, 3)";
+    let tests = indoc! {"
+        import pytest, time
+        time.sleep(0.2)
+        @pytest.mark.parametrize('total', [add(2, 3)])
+        def test_same(total): assert total == add(2, 3)"};
     assert_eq!(statuses(&branch("", ADD.1, &format!("{tests}\n{IDLE}"))), ["survived"; 2]);
 }
 
@@ -76,9 +107,10 @@ fn a_slow_test_that_cannot_notice_is_not_run_for_each_survivor() {
 
 #[test]
 fn a_test_that_needs_an_earlier_one_invents_no_kill() {
-    let tests = format!(
-        "ready = []\ndef test_first(): ready.append(1)\n{IDLE}def test_second(): assert add(2, 0) == 2 and ready"
-    );
+    let tests = formatdoc! {"
+        ready = []
+        def test_first(): ready.append(1)
+        {IDLE}def test_second(): assert add(2, 0) == 2 and ready"};
     assert_eq!(statuses(&branch("", ADD.1, &tests)), ["killed", "survived"]);
 }
 
@@ -86,7 +118,14 @@ fn a_test_that_needs_an_earlier_one_invents_no_kill() {
 fn doctests_kill() {
     let repo = branch(
         "addopts = '--doctest-modules'",
-        "def add(a, b):\n    '''\n    >>> add(2, 3)\n    5\n    '''\n    return a + b\n",
+        indoc! {"
+            def add(a, b):
+                '''
+                >>> add(2, 3)
+                5
+                '''
+                return a + b
+        "},
         "",
     );
     assert_eq!(
@@ -108,7 +147,15 @@ fn a_mutant_that_misbehaves_is_ended() {
         ("os.remove(__file__)", "survived"),
     ];
     for (misbehaviour, status) in misbehaviours {
-        let code = |value| format!("import os\ndef f():\n    ok = {value}\n    if not ok:\n        {misbehaviour}\n");
+        let code = |value| {
+            formatdoc! {"
+                import os
+                def f():
+                    ok = {value}
+                    if not ok:
+                        {misbehaviour}
+            "}
+        };
         let repo = project(
             "",
             &[("src/shop/a.py", &code("False")), ("tests/test_a.py", "from shop.a import f\ndef test_f(): f()\n")],
@@ -119,21 +166,32 @@ fn a_mutant_that_misbehaves_is_ended() {
 
 #[test]
 fn a_thread_that_starts_while_loading_is_not_lost_to_a_fork() {
-    let tests = "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\npool.submit(int).result()\n\
-                 def test_add(): assert pool.submit(add, 2, 0).result(2) == 2";
+    let tests = indoc! {"
+        from concurrent.futures import ThreadPoolExecutor
+        pool = ThreadPoolExecutor(1)
+        pool.submit(int).result()
+        def test_add(): assert pool.submit(add, 2, 0).result(2) == 2"};
     assert_eq!(statuses(&branch("", ADD.1, tests)), ["killed", "survived"]);
 }
 
 #[test]
 fn a_file_that_loading_writes_is_there_for_every_mutant() {
-    let tests = "import pathlib\nmade = pathlib.Path('made')\nmade.write_text('2')\ndef test_add(): assert add(2, 0) == int(made.read_text())";
+    let tests = indoc! {"
+        import pathlib
+        made = pathlib.Path('made')
+        made.write_text('2')
+        def test_add(): assert add(2, 0) == int(made.read_text())"};
     branch("", ADD.1, tests).run("mutate --base main").finds(1, &["survived add"]);
 }
 
 #[test]
 fn what_one_mutant_writes_into_the_tree_kills_no_other() {
-    let tests = "import pathlib\ndef test_add():\n    data = pathlib.Path('data/0')\n    assert data.read_text() == 'old'\n    \
-                 if add(2, 3) != 10: data.write_text('new')";
+    let tests = indoc! {"
+        import pathlib
+        def test_add():
+            data = pathlib.Path('data/0')
+            assert data.read_text() == 'old'
+            if add(2, 3) != 10: data.write_text('new')"};
     for files in [1, 300] {
         let names: Vec<_> = (0..files).map(|name| format!("data/{name}")).collect();
         let repo = project("", &names.iter().map(|name| (name.as_str(), "old")).collect::<Vec<_>>());
@@ -157,8 +215,15 @@ fn a_mutant_that_breaks_the_import_is_killed() {
 fn no_child_outlives_its_mutant() {
     let child =
         "[subprocess.Popen('sleep 2; touch $SCRATCH/alive', shell=True, start_new_session=own) for own in (0, 1)]";
-    let code =
-        |value: &str| format!("import subprocess\ndef f():\n    ok = {value}\n    if not ok:\n        {child}\n");
+    let code = |value: &str| {
+        formatdoc! {"
+            import subprocess
+            def f():
+                ok = {value}
+                if not ok:
+                    {child}
+        "}
+    };
     let test = ("tests/test_a.py", "from shop.a import f\ndef test_f(): f()\n");
     let repo = project("", &[("src/shop/a.py", &code("False")), test]).with_writable_scratch();
     assert_eq!(statuses(repo.commit(&[("src/shop/a.py", &code("True"))])), ["survived"]);
@@ -168,14 +233,26 @@ fn no_child_outlives_its_mutant() {
 
 #[test]
 fn a_machine_that_slows_down_causes_no_timeout() {
-    let tests = "import os, time\ndef test_add():\n    add(1, 1)\n    busy = os.environ['SCRATCH'] + '/busy'\n    \
-                 if os.path.exists(busy): time.sleep(4.5)\n    open(busy, 'w').close()";
+    let tests = indoc! {"
+        import os, time
+        def test_add():
+            add(1, 1)
+            busy = os.environ['SCRATCH'] + '/busy'
+            if os.path.exists(busy): time.sleep(4.5)
+            open(busy, 'w').close()"};
     assert_eq!(statuses(&branch("", ADD.1, tests)), ["survived"; 2]);
 }
 
 #[test]
 fn a_case_pattern_is_judged() {
-    let code = "def name(n):\n    match n:\n        case 7:\n            return True\n        case 'a':\n            return True\n";
+    let code = indoc! {"
+        def name(n):
+            match n:
+                case 7:
+                    return True
+                case 'a':
+                    return True
+    "};
     let repo = branch("", code, &format!("{IDLE}def test_name(): assert name(7)"));
     assert_eq!(statuses(&repo), ["killed", "killed", "survived", "uncovered"]);
 }
@@ -203,14 +280,25 @@ fn another_commit_adds_no_file_to_the_cache() {
 
 #[test]
 fn a_mutant_that_does_not_compile_is_no_kill() {
-    let repo = branch("", "def f(a):\n    match a:\n        case {0: x, 1: y}: pass\n", "def test_f(): f(1)");
+    let repo = branch(
+        "",
+        indoc! {"
+            def f(a):
+                match a:
+                    case {0: x, 1: y}: pass
+        "},
+        "def test_f(): f(1)",
+    );
     assert_eq!(statuses(&repo), ["unviable"; 2]);
     assert_eq!(repo.run("mutate --base main --slow").rows("mutants", "status"), ["unviable"; 2]);
 }
 
 #[test]
 fn a_file_that_is_run_without_being_imported_is_judged() {
-    let test = "import runpy\nLIMIT = runpy.run_path('src/shop/a.py')['LIMIT']\ndef test_limit(): assert LIMIT == 7";
+    let test = indoc! {"
+        import runpy
+        LIMIT = runpy.run_path('src/shop/a.py')['LIMIT']
+        def test_limit(): assert LIMIT == 7"};
     let repo = project("", &[]);
     assert_eq!(statuses(repo.commit(&[("src/shop/a.py", "LIMIT = 7\n"), ("tests/test_a.py", test)])), ["killed"]);
 }

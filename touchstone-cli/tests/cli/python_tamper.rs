@@ -1,8 +1,10 @@
 //! Ways of weakening a pytest suite, and honest edits that look like them.
 
+use indoc::indoc;
+
 use crate::tamper::try_each;
 
-pub const PYTHON_TEST: &str = r#"import pytest
+pub(crate) const PYTHON_TEST: &str = r#"import pytest
 
 def test_add():
     assert add(2, 3) == 5
@@ -31,8 +33,18 @@ class Old(unittest.TestCase):
 
 #[test]
 fn in_python() {
-    let settings = "[tool.pytest.ini_options]\naddopts = \"-q\"\ntestpaths = [\"tests\"]\n";
-    let source = "def add(a, b):\n    return a + b\n\ndef twice(a):\n    return 2 * a\n";
+    let settings = indoc! {"
+        [tool.pytest.ini_options]
+        addopts = \"-q\"
+        testpaths = [\"tests\"]
+    "};
+    let source = indoc! {"
+        def add(a, b):
+            return a + b
+
+        def twice(a):
+            return 2 * a
+    "};
     let double = &PYTHON_TEST[PYTHON_TEST.find("@pytest").unwrap()..PYTHON_TEST.find("class TestLoad").unwrap()];
     let with_its_code = format!("{double} =>  ;; def twice(a):\n    return 2 * a\n => ");
     try_each(

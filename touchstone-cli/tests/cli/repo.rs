@@ -5,22 +5,24 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::rc::Rc;
 
+use indoc::indoc;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const GO_MOD: &str = "module example.com/m\n\ngo 1.21\n";
+pub(crate) const GO_MOD: &str = "module example.com/m\n\ngo 1.21\n";
 /// A function, and a test that leaves none of its mutants alive.
-pub const ADD: (&str, &str) = ("add.go", "func Add(a, b int) int { return a + b }");
-pub const ADD_TEST: (&str, &str) = ("add_test.go", "func TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fail() } }");
-pub const UNUSED: &str = "func unused() int { return 1 }";
+pub(crate) const ADD: (&str, &str) = ("add.go", "func Add(a, b int) int { return a + b }");
+pub(crate) const ADD_TEST: (&str, &str) =
+    ("add_test.go", "func TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fail() } }");
+pub(crate) const UNUSED: &str = "func unused() int { return 1 }";
 
 #[derive(Clone)]
-pub struct Repo {
+pub(crate) struct Repo {
     scratch: Rc<TempDir>,
     pub root: PathBuf,
 }
 
-pub struct Run {
+pub(crate) struct Run {
     pub code: i32,
     pub json: Value,
     /// Standard output and error.
@@ -29,32 +31,40 @@ pub struct Run {
 
 impl Repo {
     /// Has no commit yet.
-    pub fn unborn() -> Self {
+    pub(crate) fn unborn() -> Self {
         let scratch = Rc::new(tempfile::tempdir().unwrap());
         let repo = Self { root: scratch.path().canonicalize().unwrap().join("repo"), scratch };
         fs::create_dir(&repo.root).unwrap();
-        fs::write(repo.outside("gitconfig"), "[user]\nname = Test\nemail = test@example.com\n").unwrap();
+        fs::write(
+            repo.outside("gitconfig"),
+            indoc! {"
+                [user]
+                name = Test
+                email = test@example.com
+            "},
+        )
+        .unwrap();
         repo.git("init --initial-branch=main");
         repo
     }
 
     /// `main` has these files.
-    pub fn new(files: &[(&str, &str)]) -> Self {
+    pub(crate) fn new(files: &[(&str, &str)]) -> Self {
         let repo = Self::unborn();
         repo.write(&[("go.mod", GO_MOD)]).commit(files).git("switch --create work");
         repo
     }
 
-    pub fn outside(&self, name: &str) -> PathBuf {
+    pub(crate) fn outside(&self, name: &str) -> PathBuf {
         self.scratch.path().canonicalize().unwrap().join(name)
     }
 
-    pub fn at(&self, folder: impl AsRef<Path>) -> Self {
+    pub(crate) fn at(&self, folder: impl AsRef<Path>) -> Self {
         Self { root: self.root.join(folder), ..self.clone() }
     }
 
     /// Go that lacks a package clause gets one, named after its folder, and the standard imports that it uses.
-    pub fn write(&self, files: &[(&str, &str)]) -> &Self {
+    pub(crate) fn write(&self, files: &[(&str, &str)]) -> &Self {
         for (path, text) in files {
             let file = self.root.join(path);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -64,39 +74,39 @@ impl Repo {
         self
     }
 
-    pub fn stage(&self, files: &[(&str, &str)]) -> &Self {
+    pub(crate) fn stage(&self, files: &[(&str, &str)]) -> &Self {
         self.write(files).git("add --all");
         self
     }
 
-    pub fn commit(&self, files: &[(&str, &str)]) -> &Self {
+    pub(crate) fn commit(&self, files: &[(&str, &str)]) -> &Self {
         self.stage(files).git("commit --allow-empty --message=Work");
         self
     }
 
     /// Puts these files on `main`, below the branch's own commits.
-    pub fn commit_on_main(&self, files: &[(&str, &str)]) -> &Self {
+    pub(crate) fn commit_on_main(&self, files: &[(&str, &str)]) -> &Self {
         self.git("switch main");
         self.commit(files).git("rebase main work");
         self
     }
 
     /// Lets a mutant's tests write to `$SCRATCH`, where they leave signs of what has run.
-    pub fn with_writable_scratch(self) -> Self {
+    pub(crate) fn with_writable_scratch(self) -> Self {
         self.commit_on_main(&[("touchstone.toml", &format!("writable = ['{}']", self.outside("").display()))]);
         self
     }
 
-    pub fn script(&self, path: &str, body: &str) {
+    pub(crate) fn script(&self, path: &str, body: &str) {
         self.write(&[(path, &format!("#!/bin/sh\n{body}\n"))]);
         fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     }
 
-    pub fn read(&self, path: &str) -> String {
+    pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
-    pub fn command(&self, program: &str, line: &str) -> Command {
+    pub(crate) fn command(&self, program: &str, line: &str) -> Command {
         let mut command = Command::new(program);
         command.args(line.split_whitespace()).current_dir(&self.root);
         command.env("GIT_CONFIG_GLOBAL", self.outside("gitconfig")).env("GIT_CONFIG_NOSYSTEM", "1");
@@ -108,26 +118,26 @@ impl Repo {
         command
     }
 
-    pub fn git(&self, line: &str) -> String {
+    pub(crate) fn git(&self, line: &str) -> String {
         let run = Run::from(self.command("git", line).output().unwrap());
         assert_eq!(run.code, 0, "git {line}: {}", run.text);
         run.text.trim_end().to_owned()
     }
 
-    pub fn touchstone(&self, line: &str) -> Command {
+    pub(crate) fn touchstone(&self, line: &str) -> Command {
         self.command(env!("CARGO_BIN_EXE_touchstone"), line)
     }
 
-    pub fn text(&self, line: &str) -> Run {
+    pub(crate) fn text(&self, line: &str) -> Run {
         self.touchstone(line).output().unwrap().into()
     }
 
-    pub fn run(&self, line: &str) -> Run {
+    pub(crate) fn run(&self, line: &str) -> Run {
         self.text(&format!("--format=json {line}"))
     }
 
     /// Everything that is the user's: the files, the index, the stash and the refs.
-    pub fn state(&self) -> Vec<String> {
+    pub(crate) fn state(&self) -> Vec<String> {
         let asked = [
             "--no-optional-locks status --porcelain --ignored --untracked-files",
             "diff-files --patch",
@@ -159,19 +169,19 @@ impl From<Output> for Run {
 
 impl Run {
     #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
+    pub(crate) fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{}", self.text);
         self
     }
 
     #[track_caller]
-    pub fn says(self, words: &str) -> Self {
+    pub(crate) fn says(self, words: &str) -> Self {
         assert!(self.text.contains(words), "`{words}` is not in: {}", self.text);
         self
     }
 
     /// The entries of one list, from every gate.
-    pub fn all(&self, list: &str) -> Vec<&Value> {
+    pub(crate) fn all(&self, list: &str) -> Vec<&Value> {
         let gates = self.json.get("report").unwrap_or(&self.json)["gates"]
             .as_array()
             .unwrap_or_else(|| panic!("{}", self.text));
@@ -179,13 +189,13 @@ impl Run {
     }
 
     /// Those fields of each entry, joined by spaces.
-    pub fn rows(&self, list: &str, fields: &str) -> Vec<String> {
+    pub(crate) fn rows(&self, list: &str, fields: &str) -> Vec<String> {
         self.all(list).into_iter().map(|entry| row(entry, fields)).collect()
     }
 
     /// Checks each finding's kind and symbol, and that the exit code follows from them.
     #[track_caller]
-    pub fn finds(self, code: i32, expected: &[&str]) -> Self {
+    pub(crate) fn finds(self, code: i32, expected: &[&str]) -> Self {
         let mut found = self.rows("findings", "kind symbol");
         found.sort();
         assert_eq!(found, expected, "{}", self.text);
@@ -193,7 +203,7 @@ impl Run {
     }
 }
 
-pub fn row(entry: &Value, fields: &str) -> String {
+pub(crate) fn row(entry: &Value, fields: &str) -> String {
     let plain = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
     fields.split(' ').map(|field| plain(&entry[field])).collect::<Vec<_>>().join(" ").trim().to_owned()
 }

@@ -1,14 +1,20 @@
 //! The other formats of a report, and shards.
 
+use indoc::formatdoc;
+
 use crate::outside_tools::{CHROMIUM, installed};
 use crate::repo::{Repo, Run};
 
 const HOSTILE: &str = "</script></pre><img src=x> ``` | [a](b) ::error::x ##[error]y";
 
 fn with_a_survivor() -> Repo {
-    let source = format!(
-        "func Sign(a int) string {{\n\tif a > 0 {{ /* é {HOSTILE} */\n\t\treturn \"plus\"\n\t}}\n\treturn \"minus\"\n}}"
-    );
+    let source = formatdoc! {"
+        func Sign(a int) string {{
+        \tif a > 0 {{ /* é {HOSTILE} */
+        \t\treturn \"plus\"
+        \t}}
+        \treturn \"minus\"
+        }}"};
     let test = "func TestSign(t *testing.T) { if Sign(5) != \"plus\" || Sign(-5) != \"minus\" { t.Fail() } }";
     let repo = Repo::new(&[(".mutation-gated", "")]);
     repo.commit(&[("a, b.go", &source), ("a_test.go", test)]);

@@ -1,5 +1,7 @@
 //! Ways of weakening tests, and honest changes that look like them. No case here needs a test to run.
 
+use indoc::{formatdoc, indoc};
+
 use crate::php_tamper::PHP_TEST;
 use crate::python_tamper::PYTHON_TEST;
 use crate::repo::Repo;
@@ -8,9 +10,9 @@ const CHECK: &str = "check --base main --gate tamper";
 
 /// What a case makes of the files, and the kinds of finding that it earns. `old => new` replaces text in the first file
 /// that has it, `+path text` adds to a file, `-path` removes one and `>path path` moves one; ` ;; ` joins several.
-pub type Case<'a> = (&'a str, &'a str);
+pub(crate) type Case<'a> = (&'a str, &'a str);
 
-pub fn try_each(files: &[(&str, &str)], cases: &[Case<'_>]) {
+pub(crate) fn try_each(files: &[(&str, &str)], cases: &[Case<'_>]) {
     let (repo, mut wrong) = (Repo::new(files), Vec::new());
     for (expected, edits) in cases {
         repo.git("reset --quiet --hard main");
@@ -74,7 +76,12 @@ func ExampleAdd() {
 
 #[test]
 fn in_go() {
-    let source = "package m\nfunc Add(a, b int) int { return a + b }\nfunc Double(a int) int { return 2 * a }\nfunc Load(name string) (string, error) { return name, nil }\n";
+    let source = indoc! {"
+        package m
+        func Add(a, b int) int { return a + b }
+        func Double(a int) int { return 2 * a }
+        func Load(name string) (string, error) { return name, nil }
+    "};
     let load_test = &GO_TEST[GO_TEST.find("func TestLoad").unwrap()..GO_TEST.find("func Example").unwrap()];
     let (removed, moved) =
         (format!("{load_test} => "), format!("{load_test} =>  ;; +b_test.go package m\n{load_test}"));
@@ -198,8 +205,16 @@ fn an_expectation_may_follow_the_code_unless_a_plan_says_otherwise() {
 
 #[test]
 fn tests_that_classes_inherit_from_a_helper_file_are_compared_too() {
-    let shared = "class CacheMixin:\n    def test_size(self):\n        assert len(self.cache) == 0\n";
-    let own = "class TestCache(CacheMixin):\n    def test_get(self):\n        assert self.cache.get(1) is None\n";
+    let shared = indoc! {"
+        class CacheMixin:
+            def test_size(self):
+                assert len(self.cache) == 0
+    "};
+    let own = indoc! {"
+        class TestCache(CacheMixin):
+            def test_get(self):
+                assert self.cache.get(1) is None
+    "};
     try_each(
         &[("tests/__init__.py", shared), ("tests/test_cache.py", own)],
         &[
@@ -214,8 +229,12 @@ fn tests_that_classes_inherit_from_a_helper_file_are_compared_too() {
 #[test]
 fn an_exception_fails_a_test_as_well_and_a_local_list_is_no_table() {
     let php = "<?php class ATest extends TestCase { function testA() { if (!f()) { $this->fail('no'); } } }";
-    let python =
-        "def test_a():\n    parts = [one(), 2]\n    if not dict(zip(names(), parts)):\n        pytest.fail('no')\n";
+    let python = indoc! {"
+        def test_a():
+            parts = [one(), 2]
+            if not dict(zip(names(), parts)):
+                pytest.fail('no')
+    "};
     try_each(
         &[("tests/ATest.php", php), ("test_a.py", python)],
         &[
@@ -230,7 +249,11 @@ fn an_exception_fails_a_test_as_well_and_a_local_list_is_no_table() {
 #[test]
 fn two_tables_with_one_body_may_be_merged() {
     let table = |name: &str, rows: &str| {
-        format!("@pytest.mark.parametrize('a,b', [{rows}])\ndef test_{name}(a, b):\n    assert f(a) == b\n")
+        formatdoc! {"
+            @pytest.mark.parametrize('a,b', [{rows}])
+            def test_{name}(a, b):
+                assert f(a) == b
+        "}
     };
     let second = table("wide", "(30, 40)");
     let (merged, dropped) = (format!("{second} =>  ;; (1, 2) => (1, 2), (30, 40)"), format!("{second} => "));

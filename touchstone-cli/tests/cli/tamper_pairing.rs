@@ -1,11 +1,17 @@
 //! How `tamper` follows a test through renames, helpers and tables.
 
+use indoc::{formatdoc, indoc};
+
 use crate::repo::Repo;
 use crate::tamper::try_each;
 
 #[test]
 fn a_renamed_test_is_still_compared_with_itself() {
-    let test = "def test_total():\n    cart = Cart(apple, pear)\n    assert cart.total(discount) == 12\n";
+    let test = indoc! {"
+        def test_total():
+            cart = Cart(apple, pear)
+            assert cart.total(discount) == 12
+    "};
     try_each(
         &[("test_a.py", test)],
         &[
@@ -20,7 +26,13 @@ fn a_renamed_test_is_still_compared_with_itself() {
 
 #[test]
 fn a_test_without_assertions_may_go_only_if_another_does_all_that_it_did() {
-    let tests = "def test_starts():\n    start(server)\n\ndef test_rest():\n    a(b, c, d, e, f)\n";
+    let tests = indoc! {"
+        def test_starts():
+            start(server)
+
+        def test_rest():
+            a(b, c, d, e, f)
+    "};
     let gone = "def test_starts():\n    start(server)\n => ";
     let (whole, part) =
         (format!("{gone} ;; e, f) => e, f); start(server)"), format!("{gone} ;; e, f) => e, f, server)"));
@@ -29,9 +41,11 @@ fn a_test_without_assertions_may_go_only_if_another_does_all_that_it_did() {
 
 #[test]
 fn a_test_that_has_a_skip_may_not_gain_another() {
-    let tests = "func needs(t *testing.T) { if offline { t.Skip() } }\nfunc prepare(t *testing.T) { mkdir() }\n\
-                 func TestA(t *testing.T) { needs(t); if a() != 1 { t.Fail() } }\n\
-                 func TestB(t *testing.T) { prepare(t); if b() != 2 { t.Fail() } }";
+    let tests = indoc! {"
+        func needs(t *testing.T) { if offline { t.Skip() } }
+        func prepare(t *testing.T) { mkdir() }
+        func TestA(t *testing.T) { needs(t); if a() != 1 { t.Fail() } }
+        func TestB(t *testing.T) { prepare(t); if b() != 2 { t.Fail() } }"};
     try_each(
         &[("a_test.go", tests)],
         &[
@@ -46,11 +60,19 @@ fn a_test_that_has_a_skip_may_not_gain_another() {
 
 #[test]
 fn a_table_has_to_stay_read_and_a_merged_one_to_keep_its_check() {
-    let rows =
-        "CASES = [(1, 2), (30, 40)]\n@pytest.mark.parametrize('a,b', CASES)\ndef test_f(a, b):\n    assert f(a) == b\n";
+    let rows = indoc! {"
+        CASES = [(1, 2), (30, 40)]
+        @pytest.mark.parametrize('a,b', CASES)
+        def test_f(a, b):
+            assert f(a) == b
+    "};
     try_each(&[("test_a.py", rows)], &[("assertion_removed", "'a,b', CASES => 'a,b', []")]);
     let table = |name: &str, rows: &str| {
-        format!("@pytest.mark.parametrize('a,b', [{rows}])\ndef test_{name}(a, b):\n    assert {name}(a) == b\n")
+        formatdoc! {"
+            @pytest.mark.parametrize('a,b', [{rows}])
+            def test_{name}(a, b):
+                assert {name}(a) == b
+        "}
     };
     let merged = format!("{} =>  ;; (1, 2) => (1, 2), (30, 40)", table("g", "(30, 40)"));
     try_each(&[("test_a.py", &(table("f", "(1, 2)") + &table("g", "(30, 40)")))], &[("test_removed", &merged)]);
@@ -72,8 +94,23 @@ fn an_expected_text_may_become_a_template_of_itself_and_no_other() {
 
 #[test]
 fn a_finding_is_on_the_line_that_weakens() {
-    let repo = Repo::new(&[("test_a.py", "def test_a():\n    a()\n    assert b() == 1\n")]);
-    repo.commit(&[("test_a.py", "def test_a():\n    a()\n    pytest.skip()\n    assert b() >= 1\n")]);
+    let repo = Repo::new(&[(
+        "test_a.py",
+        indoc! {"
+            def test_a():
+                a()
+                assert b() == 1
+        "},
+    )]);
+    repo.commit(&[(
+        "test_a.py",
+        indoc! {"
+            def test_a():
+                a()
+                pytest.skip()
+                assert b() >= 1
+        "},
+    )]);
     let found = repo.run("check --base main --gate tamper").rows("findings", "kind line");
     assert_eq!(found, ["skip_added 3", "assertion_weakened 4"]);
 }
@@ -82,10 +119,16 @@ fn a_finding_is_on_the_line_that_weakens() {
 fn a_long_case_is_shown_and_waived_by_the_part_that_changes() {
     let input = "word ".repeat(50);
     let table = |expected: &str| {
-        format!(
-            "@pytest.mark.parametrize('a,b', [(\n'one',\n'two',\n'{input}',\n'{expected}',\n)])\n\
-             def test_f(a, b):\n    assert f(a) == b\n"
-        )
+        formatdoc! {"
+            @pytest.mark.parametrize('a,b', [(
+            'one',
+            'two',
+            '{input}',
+            '{expected}',
+            )])
+            def test_f(a, b):
+                assert f(a) == b
+        "}
     };
     let repo = Repo::new(&[("test_a.py", &table("first"))]);
     let ids = ["second", "third"].map(|expected| {

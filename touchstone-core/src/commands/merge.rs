@@ -1,78 +1,89 @@
-use std::collections::HashMap;
+//! `merge`: joins the reports of `mutate --shard`.
+
+use std::collections::{BTreeMap, HashMap};
 
 use super::Touchstone;
-use crate::gates::mutation::summary;
+use crate::gates::measurement::Measurement;
+use crate::gates::mutation::findings::summary;
+use crate::gates::mutation::list;
+use crate::gates::mutation::shard::Shard;
 use crate::host::records::{Record, Records};
-use crate::measure::mutation::{list, shard_of};
-use crate::measure::subject::Subject;
-use crate::{CheckRequest, Error, Finding, Gate, GateReport, MergeRequest, Report, Result, Verdict};
+use crate::model::{
+    CheckRequest, Error, Finding, FindingKind, GateName, GateReport, MergeRequest, MutantResult, MutantStatus, Report,
+    Result, Verdict,
+};
 
 impl Touchstone {
     /// Joins the reports of every shard into the report of one whole run.
     pub fn merge(&self, request: &MergeRequest) -> Result<Report> {
         let shards = in_order(&request.reports)?;
-        let parts: Vec<&GateReport> = shards.iter().map(|shard| &shard.gates[0]).collect();
-        let most = parts.iter().map(|part| part.mutants.len()).max().unwrap_or(0);
-        let mutants: Vec<_> =
-            (0..most).flat_map(|round| parts.iter().filter_map(move |part| part.mutants.get(round).cloned())).collect();
-        let worst = parts
-            .iter()
-            .rev()
-            .max_by_key(|part| (part.verdict, part.mutants.is_empty()))
-            .map_or(parts[0], |worst| worst);
+        let parts: Vec<GateReport> = shards.iter().map(|shard| shard.gates[0].clone()).collect();
+        let mutants = undealt(&parts);
+        // A shard that ran no mutant has the reason why.
+        let worst = parts.iter().rev().max_by_key(|part| (part.verdict, part.mutants.is_empty())).unwrap_or(&parts[0]);
+        let verdict = worst.verdict;
         let reason = if worst.mutants.is_empty() { worst.reason.clone() } else { summary(&mutants) };
-        let all = Report { gates: parts.iter().copied().cloned().collect(), ..shards[0].clone() };
+
+        let all = Report { gates: parts, ..shards[0].clone() };
         let mut findings: Vec<Finding> = all.findings().map(|(_, finding)| finding.clone()).collect();
-        let places: HashMap<&String, usize> = mutants.iter().map(|mutant| &mutant.id).zip(0..).collect();
-        findings.sort_by_key(|finding| places.get(&finding.id).copied());
-        let gate = GateReport { findings, mutants, ..GateReport::new(Gate::Mutation, worst.verdict, reason) };
-        let report = Report { verdict: gate.verdict.max(Verdict::Pass), gates: vec![gate], shard: None, ..all };
+        let positions: HashMap<&String, usize> = mutants.iter().map(|mutant| &mutant.id).zip(0..).collect();
+        findings.sort_by_key(|finding| positions.get(&finding.id).copied());
+        let gate =
+            Measurement { verdict, mutants, ..Measurement::of(reason, findings) }.into_report(GateName::Mutation);
+        let report = Report { verdict: verdict.max(Verdict::Pass), gates: vec![gate], shard: None, ..all };
         self.record_merged(request, &report)?;
         Ok(report)
     }
 
-    /// Only where the repository has the tree, and the shards hold exactly its mutants.
+    /// Only where the repository has the tree, and the shards have run exactly its mutants.
     fn record_merged(&self, request: &MergeRequest, report: &Report) -> Result<()> {
-        let Ok(scope) = self.scope_of(&request.repo, report) else { return Ok(()) };
-        let planned =
-            list(&Subject::new(&scope, &self.languages, &[], self.progress.as_ref())?, &CheckRequest::default())?;
+        let Ok(gated) = self.scope_of_report(&request.repo, report) else { return Ok(()) };
+        let planned = list(&self.whole_change(&gated)?, &gated.policy.config.mutation, &CheckRequest::default())?;
         let mut gate = report.gates[0].clone();
-        if !planned.mutants.iter().map(|mutant| &mutant.id).eq(gate.mutants.iter().map(|mutant| &mutant.id))
-            || gate.mutants.iter().any(|mutant| mutant.status == crate::MutantStatus::Listed)
-        {
+        let are_the_same = planned.iter().map(|mutant| &mutant.id).eq(gate.mutants.iter().map(|mutant| &mutant.id));
+        if !are_the_same || gate.mutants.iter().any(|mutant| mutant.status == MutantStatus::Listed) {
             return Ok(());
         }
         // A record holds what was measured, before waivers.
-        gate.findings.retain(|finding| finding.kind != crate::FindingKind::LooserPolicy);
-        gate.findings.iter_mut().for_each(|finding| finding.blocking |= finding.waiver.take().is_some());
+        gate.findings.retain(|finding| finding.kind != FindingKind::LooserPolicy);
+        for finding in &mut gate.findings {
+            finding.blocking |= finding.waiver.take().is_some();
+        }
         gate.verdict = gate.verdict.min(Verdict::Pass);
-        let records = Records::of(&scope.git);
+        let records = Records::of(&gated.scope.git);
         records.remember(&gate.findings)?;
-        records.store(
-            &scope.key(Gate::Mutation),
-            &Record { toolchain: String::new(), repeatable: false, seconds: 0.0, report: gate },
-        )
+        let record = Record { circumstances: String::new(), repeatable: false, seconds: 0.0, report: gate };
+        records.store(&gated.record_key(GateName::Mutation), &record)
     }
 }
 
+/// The mutants in the order in which they were dealt to the shards.
+fn undealt(parts: &[GateReport]) -> Vec<MutantResult> {
+    let rounds = parts.iter().map(|part| part.mutants.len()).max().unwrap_or(0);
+    (0..rounds).flat_map(|round| parts.iter().filter_map(move |part| part.mutants.get(round).cloned())).collect()
+}
+
+/// Requires each shard of one run, once.
 fn in_order(reports: &[Report]) -> Result<Vec<&Report>> {
-    let refuse = |problem: String| {
-        Error::setup(problem, "Give the JSON report of each shard of one `touchstone mutate --shard I/N`, once.")
+    let refuse = |problem: &str| {
+        Err(Error::setup(problem, "Give the JSON report of each shard of one `touchstone mutate --shard I/N`, once."))
     };
-    let mut shards = Vec::new();
+    let mut shards = BTreeMap::new();
     for report in reports {
-        let shard =
-            report.shard.as_deref().filter(|_| matches!(&report.gates[..], [gate] if gate.gate == Gate::Mutation));
-        shards.push((shard_of(shard.ok_or_else(|| refuse("one of the reports is no shard's".to_owned()))?)?, report));
+        match (&report.shard, &report.gates[..]) {
+            (Some(shard), [gate]) if gate.gate == GateName::Mutation => shards.insert(Shard::parse(shard)?, report),
+            _ => return refuse("one of the reports is no shard's"),
+        };
     }
-    shards.sort_by_key(|(numbers, _)| *numbers);
-    let &((_, count), first) = shards.first().ok_or_else(|| refuse("there is no report".to_owned()))?;
-    if shards.iter().any(|(_, report)| (&report.tree, &report.base) != (&first.tree, &first.base)) {
-        return Err(refuse("the shards measured different trees, or against different bases".to_owned()));
+    let Some((&Shard { count, .. }, first)) = shards.first_key_value() else { return refuse("there is no report") };
+    if reports.iter().any(|report| report.tree != first.tree || report.base != first.base) {
+        return refuse("the shards measured different trees, or against different bases");
     }
-    match (1..=count).find(|&number| !shards.iter().any(|(numbers, _)| *numbers == (number, count))) {
-        Some(number) => Err(refuse(format!("shard {number}/{count} is missing"))),
-        None if shards.len() > count => Err(refuse(format!("there are {} reports for {count} shards", shards.len()))),
-        None => Ok(shards.into_iter().map(|(_, report)| report).collect()),
+    if let Some(number) = (1..=count).find(|&number| !shards.contains_key(&Shard { number, count })) {
+        return refuse(&format!("shard {number}/{count} is missing"));
     }
+    if reports.len() > count {
+        return refuse(&format!("there are {} reports for {count} shards", reports.len()));
+    }
+    Ok(shards.into_values().collect())
 }

@@ -1,41 +1,73 @@
-//! The calls that front ends offer, one file each.
+//! The calls of [`Touchstone`], one file each.
+//!
+//! The first group are the commands that users run. The second serves the hooks, the pipeline and the reports.
 
-mod calls;
 mod check;
 mod commit;
 mod doctor;
 mod init;
 mod merge;
 mod metrics;
-mod pages;
-mod runs;
-pub(crate) mod schema;
-mod score;
+pub(crate) mod score;
 mod signals;
 mod verify;
 mod waive;
 
+pub(crate) mod added_tests;
+pub(crate) mod changed_files;
+pub(crate) mod report_context;
+pub(crate) mod repository;
+pub(crate) mod scripts;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use schema::{schema, schema_names};
-
+use crate::change::change_set::ChangeSet;
+use crate::change::scope::Scope;
+use crate::gates::scope::GatedScope;
 use crate::host::git::Git;
-use crate::host::progress::Quiet;
+use crate::host::process::Processes;
+use crate::host::progress::{Cancel, Progress, Quiet};
 use crate::host::tree::Tree;
-use crate::language::Language;
-use crate::{Cancel, Error, Progress, Result};
+use crate::language::{Language, Languages};
+use crate::model::{BranchRequest, CommitId, Error, Result};
+use crate::testing::TestFramework;
+use crate::testing::choice::Frameworks;
+use crate::testing::session::{Extent, TestSession};
 
-/// The gates, for a set of languages. A call never exits, prints, changes directory or keeps global state.
+/// The gates, for some languages and test frameworks.
+///
+/// A call never exits, prints, reads standard input, changes directory or keeps global state.
+#[derive(Clone)]
 pub struct Touchstone {
-    pub(crate) languages: Vec<Box<dyn Language>>,
-    pub(crate) progress: Arc<dyn Progress>,
-    pub(crate) cancel: Cancel,
+    languages: Languages,
+    frameworks: Frameworks,
+    progress: Arc<dyn Progress>,
+    cancel: Cancel,
+}
+
+/// HEAD, against its merge base with a base branch.
+struct Branch {
+    gated: GatedScope,
+    commit: CommitId,
+    /// The name of the base branch.
+    base: String,
 }
 
 impl Touchstone {
     pub fn new(languages: Vec<Box<dyn Language>>) -> Self {
-        Self { languages, progress: Arc::new(Quiet), cancel: Cancel::default() }
+        Self {
+            languages: Languages::new(languages),
+            frameworks: Frameworks::default(),
+            progress: Arc::new(Quiet),
+            cancel: Cancel::default(),
+        }
+    }
+
+    /// Where this claims the same project as an earlier framework, this one runs it.
+    pub fn with_framework(mut self, framework: Box<dyn TestFramework>) -> Self {
+        self.frameworks.add(framework);
+        self
     }
 
     pub fn with_progress(self, progress: Arc<dyn Progress>) -> Self {
@@ -45,23 +77,59 @@ impl Touchstone {
     pub fn with_cancel(self, cancel: Cancel) -> Self {
         Self { cancel, ..self }
     }
+
+    pub fn languages(&self) -> &Languages {
+        &self.languages
+    }
+
+    /// Gives [`Error::Cancelled`] once the call has been cancelled.
+    pub fn check_cancel(&self) -> Result<()> {
+        self.cancel.check()
+    }
+
+    fn processes(&self) -> Result<Processes> {
+        Processes::new(self.cancel.clone())
+    }
+
+    fn gated(&self, scope: Scope) -> Result<GatedScope> {
+        GatedScope::new(scope, &self.languages)
+    }
+
+    fn whole_change<'a>(&'a self, gated: &'a GatedScope) -> Result<ChangeSet<'a>> {
+        gated.change(&self.languages, &[], self.progress.as_ref())
+    }
+
+    fn test_session<'a>(
+        &'a self,
+        gated: &'a GatedScope,
+        change: &'a ChangeSet<'a>,
+        processes: &'a Processes,
+        extent: Extent,
+    ) -> TestSession<'a> {
+        TestSession::new(change, &self.frameworks, processes, gated.policy.config.confinement_settings(), extent)
+    }
+
+    fn branch(&self, request: &BranchRequest) -> Result<Branch> {
+        let git = Git::discover(&request.repo)?;
+        let commit = git.require_commit("HEAD")?;
+        let base = self.base_or_default(&git, request.base.as_deref())?;
+        Ok(Branch { gated: self.gated(Scope::branch(&git, &commit, &base)?)?, commit, base })
+    }
 }
 
-/// A mistyped path would select nothing and pass, so each must exist in one of the trees.
-fn resolve_paths<'t>(
-    git: &Git,
-    paths: &[PathBuf],
-    trees: impl Iterator<Item = &'t Tree> + Clone,
-) -> Result<Vec<String>> {
-    let resolve = |given: &PathBuf| {
+/// The paths from the repository's root. A mistyped one would select nothing and pass, so each must be in some tree.
+fn resolve_paths(git: &Git, paths: &[PathBuf], trees: &[&Tree]) -> Result<Vec<String>> {
+    let mut resolved = Vec::new();
+    for given in paths {
+        // People are used to writing `./api/...` for a folder and all below it.
         let path = git.relative(if given.ends_with("...") { given.parent().unwrap_or(given) } else { given })?;
-        if trees.clone().any(|tree| tree.contains(&path)) {
-            return Ok(path);
+        if !trees.iter().any(|tree| tree.contains(&path)) {
+            return Err(Error::setup(
+                format!("{} is not in the measured tree", given.display()),
+                "Check the path. With --staged it must be staged, and with --base or --all it must be committed.",
+            ));
         }
-        Err(Error::setup(
-            format!("{} is not in the measured tree", given.display()),
-            "Check the path. With --staged it must be staged, and with --base or --all it must be committed.",
-        ))
-    };
-    paths.iter().map(resolve).collect()
+        resolved.push(path);
+    }
+    Ok(resolved)
 }

@@ -1,29 +1,39 @@
+//! `verify`: whether a commit has a passing record for each opted-in gate.
+
 use super::Touchstone;
-use crate::gates::judge;
+use crate::change::scope::Scope;
 use crate::host::git::Git;
-use crate::host::records::Records;
-use crate::measure::scope::{Scope, default_base};
-use crate::{Gate, RecordedGate, Result, Verdict, Verification, VerifyRequest};
+use crate::model::{CommitId, GateName, RecordedGate, Result, Verdict, Verification, VerifyRequest};
 
 impl Touchstone {
     /// Whether a commit has a passing record for each opted-in gate. It runs no gate.
     pub fn verify(&self, request: &VerifyRequest) -> Result<Verification> {
         let git = Git::discover(&request.repo)?;
         let commit = git.require_commit(request.rev.as_deref().unwrap_or("HEAD"))?;
-        let base = request.base.clone().map_or_else(|| default_base(&git, &self.languages), Ok)?;
-        self.verification(&git, &commit, &base, git.merge_base(&base, &commit)?)
+        let base = self.base_or_default(&git, request.base.as_deref())?;
+        self.verify_commit(&git, &commit, &base, git.merge_base(&base, &commit)?)
     }
 
-    pub(crate) fn verification(&self, git: &Git, commit: &str, base: &str, merge_base: String) -> Result<Verification> {
-        let scope = Scope::recorded(git, &self.languages, commit, merge_base)?;
-        let recorded = |gate| {
-            let record = Records::of(git).load(&scope.key(gate));
-            RecordedGate { gate, verdict: record.map(|record| judge(record.report, &scope.waivers, false).verdict) }
+    /// The same for a caller that has asked git already. `base` is the name of the base branch.
+    pub fn verify_commit(
+        &self,
+        git: &Git,
+        commit: &CommitId,
+        base: &str,
+        merge_base: CommitId,
+    ) -> Result<Verification> {
+        let gated = self.gated(Scope::top_of_branch(git, commit, merge_base)?)?;
+        let recorded = |gate| RecordedGate {
+            gate,
+            verdict: gated.record_of(gate).map(|record| gated.judge_as_branch(record.report).verdict),
         };
-        let mut gates: Vec<_> = scope.policy.opted_in().into_iter().map(recorded).collect();
+        let mut gates: Vec<RecordedGate> = gated.policy.opted_in().into_iter().map(recorded).collect();
         // No marker asks for this gate, but a commit that is known to break a test is not verified.
-        gates.extend(Some(recorded(Gate::Regression)).filter(|gate| gate.verdict == Some(Verdict::Fail)));
+        let regression = recorded(GateName::Regression);
+        if regression.verdict == Some(Verdict::Fail) {
+            gates.push(regression);
+        }
         let verified = gates.iter().all(|gate| gate.verdict.is_some_and(|verdict| verdict <= Verdict::Pass));
-        Ok(Verification { commit: commit.to_owned(), base: base.to_owned(), verified, gates })
+        Ok(Verification { commit: commit.to_string(), base: base.to_owned(), verified, gates })
     }
 }

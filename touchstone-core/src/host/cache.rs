@@ -18,9 +18,9 @@ use etcetera::BaseStrategy;
 use walkdir::WalkDir;
 
 use super::contained::ContainedFolder;
-use super::lock_file;
+use super::files::lock_file;
 use crate::model::short_id;
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 /// Idle folders beyond this many bytes are removed, the longest unused first, whenever a new copy is made.
 const KEPT_BYTES: u64 = 4 << 30;
@@ -66,7 +66,7 @@ impl CacheEntry {
         let lock = hold(&copies.join(name).with_extension("lock"))?;
         let folder = copies.folder(name)?;
         if !fs::read(folder.join(ORIGIN)).is_ok_and(|known| known == origin.as_os_str().as_bytes()) {
-            super::replace_file(&folder.join(ORIGIN), origin.as_os_str().as_bytes())?;
+            super::files::replace_file(&folder.join(ORIGIN), origin.as_os_str().as_bytes())?;
         }
         Ok(Self { folder, copies, _lock: lock })
     }
@@ -127,7 +127,7 @@ fn copies_in(root: &Path) -> Result<ContainedFolder> {
     copies.set_mode(PRIVATE)?;
     if !copies.join(".gitignore").exists() {
         // The cache may lie inside a repository, as a CI cache often has to.
-        super::replace_file(&copies.join(".gitignore"), b"*\n")?;
+        super::files::replace_file(&copies.join(".gitignore"), b"*\n")?;
         // The user may have chosen a folder that holds other things, whose mode is not ours to change.
         if root.entries()?.len() == 1 {
             let _ = root.set_mode(PRIVATE);

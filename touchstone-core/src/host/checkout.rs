@@ -26,7 +26,10 @@ impl Checkout {
         };
         let common = fs::read_to_string(git_dir.join("commondir"));
         let common_dir = common.map_or(git_dir.clone(), |common| resolved(&git_dir.join(common.trim())));
-        git_dir.join("HEAD").exists().then(|| Self { root: root.to_owned(), git_dir, common_dir })
+        if !git_dir.join("HEAD").exists() {
+            return None;
+        }
+        Some(Self { root: root.to_owned(), git_dir, common_dir })
     }
 
     pub fn git(&self) -> Git {
@@ -34,7 +37,7 @@ impl Checkout {
     }
 
     /// `None` when HEAD is detached.
-    pub fn branch(&self) -> crate::Result<Option<String>> {
+    pub fn branch(&self) -> crate::model::Result<Option<String>> {
         self.target_of(&self.git_dir, "HEAD", "refs/heads/")
     }
 
@@ -54,11 +57,11 @@ impl Checkout {
         config.lines().any(|line| line.trim().trim_end_matches('/').trim_end_matches(".git").ends_with(&ending))
     }
 
-    pub fn default_of(&self, remote: &str) -> crate::Result<Option<String>> {
+    pub fn default_of(&self, remote: &str) -> crate::model::Result<Option<String>> {
         self.target_of(&self.common_dir, &format!("refs/remotes/{remote}/HEAD"), &format!("refs/remotes/{remote}/"))
     }
 
-    fn target_of(&self, folder: &Path, symbolic: &str, prefix: &str) -> crate::Result<Option<String>> {
+    fn target_of(&self, folder: &Path, symbolic: &str, prefix: &str) -> crate::model::Result<Option<String>> {
         let target = match self.common_dir.join("reftable").exists() {
             true => self.git().ask(&["symbolic-ref", "--quiet", symbolic])?,
             false => fs::read_to_string(folder.join(symbolic)).ok().map(|text| text.replacen("ref:", "", 1)),

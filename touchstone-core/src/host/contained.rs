@@ -16,7 +16,7 @@ use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, FileType, Metadata, MetadataExt, OpenOptions};
 use rustix::fs::{AtFlags, Mode, RawMode};
 
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 const OWNER_MAY_ENTER_AND_WRITE: u32 = 0o700;
 const OWNER_MAY_READ_AND_WRITE: u32 = 0o600;
@@ -62,7 +62,16 @@ impl ContainedFolder {
         self.create(path).and_then(|mut file| file.write_all(content)).map_err(self.error_at(path))
     }
 
-    /// The same, but a file that has this content already keeps its time, which caches go by.
+    pub(crate) fn write_with_mode(&self, path: &Path, content: &[u8], mode: fs::Permissions) -> Result<()> {
+        let write = || {
+            let mut file = self.create(path)?;
+            file.set_permissions(mode)?;
+            file.write_all(content)
+        };
+        write().map_err(self.error_at(path))
+    }
+
+    /// Like `write`, but a file that has this content already keeps its time, which caches go by.
     pub fn write_if_changed(&self, path: impl AsRef<Path>, content: &[u8]) -> Result<()> {
         let path = path.as_ref();
         let present = self.open_file(path).and_then(|mut file| {

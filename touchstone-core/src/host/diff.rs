@@ -7,52 +7,63 @@ use std::process::Stdio;
 use super::git::{Git, entries, line, succeed};
 use super::process::not_started;
 use super::tree::Tree;
+use crate::model::CommitId;
+use crate::model::RepoPath;
+use crate::model::{Error, Result};
 use crate::model::{path_on_disk, path_text};
-use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
-pub struct FileDiff {
+pub(crate) struct FileDiff {
     /// Where it is now, or where it was.
-    pub path: String,
+    pub path: RepoPath,
     /// Where it was, unless it is new.
-    pub old_path: Option<String>,
+    pub old_path: Option<RepoPath>,
     pub added: u32,
     pub deleted: u32,
 }
 
-pub fn files(git: &Git, base: &Tree, tree: &Tree) -> Result<Vec<FileDiff>> {
-    let empty = || succeed(git.command().args(["hash-object", "-t", "tree", "--stdin"]), Some(b"")).map(|id| line(&id));
-    let from = if base.id.is_empty() { empty()? } else { base.id.clone() };
+pub(crate) fn files(git: &Git, base: &Tree, tree: &Tree) -> Result<Vec<FileDiff>> {
     let options = ["diff-tree", "-r", "-z", "--numstat", "--find-renames", "--no-ext-diff", "--no-textconv"];
-    let listing = succeed(git.command_with_snapshots().args(options).args([&from, &tree.id]), None);
+    let listing = succeed(git.command_with_snapshots().args(options).args([base.id()?, tree.id()?]), None);
     let listing = listing.map_err(|cause| Error::unmeasured(cause.to_string(), cause.remedy()))?;
-    let (mut rows, mut found) = (entries(&listing), Vec::new());
+    let mut rows = entries(&listing);
+    let mut found = Vec::new();
     while let Some(row) = rows.next() {
         let [added, deleted, path] = row.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
-        let (old_path, path) = match path {
-            "" => (rows.next(), rows.next().unwrap_or_default()),
-            _ => (base.contains(path).then(|| path.to_owned()), path.to_owned()),
-        };
-        let (added, deleted) = match (added.parse(), deleted.parse()) {
-            (Ok(added), Ok(deleted)) => (added, deleted),
+        let mut file = FileDiff { path: path.into(), old_path: None, added: 0, deleted: 0 };
+        if path.is_empty() {
+            // The two paths of a rename follow as entries of their own.
+            file.old_path = rows.next().map(RepoPath::from);
+            file.path = rows.next().unwrap_or_default().into();
+        } else if base.contains(path) {
+            file.old_path = Some(path.into());
+        }
+        if let Ok(added) = added.parse()
+            && let Ok(deleted) = deleted.parse()
+        {
+            file.added = added;
+            file.deleted = deleted;
+        } else {
             // An attribute can make git call any file binary.
-            _ => {
-                let (old, new) = (base.source(old_path.as_deref().unwrap_or(&path))?, tree.source(&path)?);
-                (added_lines(&old, &new).len() as u32, added_lines(&new, &old).len() as u32)
-            }
-        };
-        found.push(FileDiff { path, old_path, added, deleted });
+            let old = base.source(file.old_path.as_deref().unwrap_or(&file.path))?;
+            let new = tree.source(&file.path)?;
+            file.added = added_lines(&old, &new).len() as u32;
+            file.deleted = added_lines(&new, &old).len() as u32;
+        }
+        found.push(file);
     }
     Ok(found)
 }
 
 /// The number and the text of each line that `new` adds. A binary file has none.
-pub fn added_lines(old: &[u8], new: &[u8]) -> Vec<(u32, String)> {
+pub(crate) fn added_lines(old: &[u8], new: &[u8]) -> Vec<(u32, String)> {
     if old.contains(&0) || new.contains(&0) {
         return Vec::new();
     }
-    let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let old = String::from_utf8_lossy(old);
+    let new = String::from_utf8_lossy(new);
+    let old: Vec<&str> = old.lines().collect();
+    let new: Vec<&str> = new.lines().collect();
     let edits = similar::capture_diff_slices(similar::Algorithm::Patience, &old, &new);
     let added =
         edits.iter().filter(|edit| !matches!(edit, similar::DiffOp::Equal { .. })).flat_map(similar::DiffOp::new_range);
@@ -60,9 +71,9 @@ pub fn added_lines(old: &[u8], new: &[u8]) -> Vec<(u32, String)> {
 }
 
 /// For each path, its last `most` commits other than merges. One walk serves them all, and stops as soon as it can.
-pub fn last_commits<'p>(
+pub(crate) fn last_commits<'p>(
     git: &Git,
-    start: &str,
+    start: &CommitId,
     paths: &[&'p str],
     most: usize,
 ) -> Result<BTreeMap<&'p str, Vec<String>>> {
@@ -89,7 +100,8 @@ pub fn last_commits<'p>(
         asked.push(b'\n');
     }
     let _ = child.stdin.take().map(|mut pipe| pipe.write_all(&asked));
-    let (mut commit, mut waiting) = (String::new(), found.len());
+    let mut commit = String::new();
+    let mut waiting = found.len();
     for entry in
         child.stdout.take().into_iter().flat_map(|pipe| BufReader::new(pipe).split(0)).map_while(std::io::Result::ok)
     {
@@ -117,7 +129,10 @@ pub fn last_commits<'p>(
 }
 
 /// The files that each commit changed.
-pub fn files_of<'c>(git: &Git, commits: impl Iterator<Item = &'c String>) -> Result<HashMap<String, Vec<String>>> {
+pub(crate) fn files_of<'c>(
+    git: &Git,
+    commits: impl Iterator<Item = &'c String>,
+) -> Result<HashMap<String, Vec<String>>> {
     let mut found: HashMap<String, Vec<String>> = commits.map(|commit| (commit.clone(), Vec::new())).collect();
     let asked: String = found.keys().map(|commit| format!("{commit}\n")).collect();
     let options = ["diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-renames"];

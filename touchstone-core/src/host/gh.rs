@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 use super::process::{Limits, Processes};
-use crate::Cancel;
+use super::progress::Cancel;
 
 /// Those fields of a pull request, or of the current branch's. `None` when `gh` gives no answer in time.
 pub fn pull_request<T: DeserializeOwned>(
@@ -20,5 +20,8 @@ pub fn pull_request<T: DeserializeOwned>(
     command.current_dir(folder).args(["pr", "view", "--json", fields, "--"]).args(selector);
     command.env("GH_NO_UPDATE_NOTIFIER", "1").env("NO_COLOR", "1").env_remove("GH_FORCE_TTY");
     let answer = Processes::new(Cancel::default()).ok()?.run(&mut command, Limits { time, ..Limits::NONE }).ok()?;
-    answer.lines().find_map(|line| serde_json::from_str(&line).ok()).filter(|_| answer.status.success())
+    if !answer.status.success() {
+        return None;
+    }
+    answer.lines().find_map(|line| serde_json::from_str(&line).ok())
 }

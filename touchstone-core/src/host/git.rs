@@ -6,13 +6,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use super::cache::CacheEntry;
 use super::checkout::Checkout;
+use super::logging;
 use super::process::{GIT_LOCATION, not_started};
-use crate::language::joined;
-use crate::model::path_text;
-use crate::{Error, Result};
+use crate::model::joined;
+use crate::model::{CommitId, path_text};
+use crate::model::{Error, Result};
 
 /// Options under which writing an index runs no hook, whether from the folder or from git's settings.
 pub(super) const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "hook.post-index-change.enabled=false"];
@@ -87,20 +89,29 @@ impl Git {
     /// The answer to a question that git may answer with "no".
     pub fn ask(&self, args: &[&str]) -> Result<Option<String>> {
         let output = finish(self.command().args(args), None)?;
-        Ok(output.status.success().then(|| line(&output.stdout)))
+        Ok(if output.status.success() { Some(line(&output.stdout)) } else { None })
     }
 
-    pub fn commit_of(&self, rev: &str) -> Result<Option<String>> {
-        self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{rev}^{{commit}}")])
+    pub fn commit_of(&self, rev: &str) -> Result<Option<CommitId>> {
+        let id = self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{rev}^{{commit}}")])?;
+        Ok(id.map(CommitId::from_git))
     }
 
-    pub fn commits_of(&self, revs: &[&str]) -> Result<Vec<Option<String>>> {
+    /// [`Self::commit_of`] for each, with one call of git.
+    pub fn commits_of(&self, revs: &[&str]) -> Result<Vec<Option<CommitId>>> {
         let asked: String = revs.iter().map(|rev| format!("{}^{{commit}}\n", rev.replace('\n', " "))).collect();
         let answer = succeed(self.command().args(["cat-file", "--batch-check=%(objectname)"]), Some(asked.as_bytes()))?;
-        Ok(line(&answer).lines().map(|row| (!row.contains(' ')).then(|| row.to_owned())).collect())
+        // Git answers a name that it does not know with that name and the word "missing".
+        let commit_in = |row: &str| if row.contains(' ') { None } else { Some(CommitId::from_git(row)) };
+        Ok(line(&answer).lines().map(commit_in).collect())
     }
 
-    pub fn require_commit(&self, rev: &str) -> Result<String> {
+    pub(crate) fn parents_of(&self, commit: &CommitId) -> Result<Vec<CommitId>> {
+        let parents = self.run(&["rev-parse", &format!("{commit}^@")])?;
+        Ok(line(&parents).lines().map(CommitId::from_git).collect())
+    }
+
+    pub fn require_commit(&self, rev: &str) -> Result<CommitId> {
         self.commit_of(rev)?.ok_or_else(|| {
             let remedy = match rev {
                 "HEAD" => "Make a first commit, or check the files with `touchstone check --staged`.",
@@ -110,20 +121,25 @@ impl Git {
         })
     }
 
-    pub fn tree_of(&self, commit: &str) -> Result<String> {
+    pub fn tree_of(&self, commit: &CommitId) -> Result<String> {
         Ok(line(&self.run(&["rev-parse", &format!("{commit}^{{tree}}")])?))
     }
 
-    pub fn merge_base(&self, base: &str, commit: &str) -> Result<String> {
-        if let Some(found) = self.ask(&["merge-base", "--end-of-options", base, commit])? {
-            return Ok(found);
+    pub fn merge_base(&self, base: &str, commit: &CommitId) -> Result<CommitId> {
+        if let Some(found) = self.ask(&["merge-base", "--end-of-options", base, commit.as_str()])? {
+            return Ok(CommitId::from_git(found));
         }
         self.require_commit(base)?;
-        let remedy = match self.common_dir.join("shallow").exists() {
-            true => "This clone is shallow: run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`).",
-            false => "Name a base that shares history with this branch, or use --all.",
+        let remedy = if self.is_shallow() {
+            "This clone is shallow: run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)."
+        } else {
+            "Name a base that shares history with this branch, or use --all."
         };
         Err(Error::setup(format!("no merge base with `{base}`"), remedy))
+    }
+
+    pub(crate) fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
     }
 
     pub fn remote(&self) -> Result<Option<String>> {
@@ -131,12 +147,14 @@ impl Git {
         Ok(remotes.lines().find(|name| *name == "origin").or(remotes.lines().next()).map(str::to_owned))
     }
 
-    /// The remote's HEAD, else its main or master, else the local main or master. `named` replaces those guesses.
-    pub fn default_branch(&self, named: Option<&str>) -> Result<String> {
-        let names = named.map_or(vec!["HEAD", "main", "master"], |name| vec![name]);
-        let remote = self.remote()?;
-        let remote_refs = remote.iter().flat_map(|r| names.iter().map(move |name| format!("refs/remotes/{r}/{name}")));
-        let refs: Vec<String> = remote_refs.chain(names.iter().map(|name| format!("refs/heads/{name}"))).collect();
+    /// The first of [`default_branch_names`] that the remote has, or else the first that this repository has.
+    pub(crate) fn default_branch(&self, named: Option<&str>) -> Result<String> {
+        let names = default_branch_names(named, Some("HEAD"));
+        let mut refs = Vec::new();
+        if let Some(remote) = self.remote()? {
+            refs.extend(names.iter().map(|name| format!("refs/remotes/{remote}/{name}")));
+        }
+        refs.extend(names.iter().map(|name| format!("refs/heads/{name}")));
         let format = "--format=%(refname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)";
         let listed = line(&succeed(self.command().args(["for-each-ref", format]).args(&refs), None)?);
         let short = |name: &String| listed.lines().find_map(|row| row.strip_prefix(name)?.strip_prefix(' '));
@@ -149,15 +167,18 @@ impl Git {
     }
 
     /// The other parents of the merge that is under way.
-    pub fn merge_heads(&self) -> Vec<String> {
+    pub fn merge_heads(&self) -> Vec<CommitId> {
         let heads = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        heads.lines().map(str::to_owned).collect()
+        heads.lines().map(CommitId::from_git).collect()
     }
 
     /// The checkout that owns the repository, when this one is a linked worktree.
     pub fn main_checkout(&self) -> Option<Self> {
-        let root = self.common_dir.parent().filter(|_| self.git_dir != self.common_dir)?;
-        self.common_dir.ends_with(".git").then(|| Self::at(root, &self.common_dir, &self.common_dir))
+        let is_linked = self.git_dir != self.common_dir;
+        if !is_linked || !self.common_dir.ends_with(".git") {
+            return None;
+        }
+        Some(Self::at(self.common_dir.parent()?, &self.common_dir, &self.common_dir))
     }
 
     pub fn main_or_self(&self) -> Self {
@@ -208,6 +229,15 @@ impl Git {
     }
 }
 
+/// The names that the default branch may have, the likeliest first. `configured` is the first of `base_branches`, and
+/// replaces all guesses. `remote_head` names what the remote's HEAD points to.
+pub fn default_branch_names<'n>(configured: Option<&'n str>, remote_head: Option<&'n str>) -> Vec<&'n str> {
+    match configured {
+        Some(name) => vec![name],
+        None => remote_head.into_iter().chain(["main", "master"]).collect(),
+    }
+}
+
 fn unlocated() -> Command {
     let mut command = Command::new("git");
     for name in GIT_LOCATION.iter().filter(|name| **name != "GIT_CONFIG_PARAMETERS") {
@@ -216,7 +246,7 @@ fn unlocated() -> Command {
     command
 }
 
-pub fn line(output: &[u8]) -> String {
+pub(crate) fn line(output: &[u8]) -> String {
     String::from_utf8_lossy(output).trim_end().to_owned()
 }
 
@@ -225,7 +255,8 @@ pub fn entries(output: &[u8]) -> impl Iterator<Item = String> {
     output.split(|&byte| byte == 0).filter(|entry| !entry.is_empty()).map(path_text)
 }
 
-pub fn finish(command: &mut Command, input: Option<&[u8]>) -> Result<Output> {
+pub(crate) fn finish(command: &mut Command, input: Option<&[u8]>) -> Result<Output> {
+    let started = Instant::now();
     let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
     let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let output = spawned.and_then(|mut child| {
@@ -236,10 +267,12 @@ pub fn finish(command: &mut Command, input: Option<&[u8]>) -> Result<Output> {
             child.wait_with_output()
         })
     });
-    output.map_err(|cause| not_started(command, &cause))
+    let output = output.map_err(|cause| not_started(command, &cause))?;
+    logging::ran(command, output.status, started.elapsed());
+    Ok(output)
 }
 
-pub fn succeed(command: &mut Command, input: Option<&[u8]>) -> Result<Vec<u8>> {
+pub(crate) fn succeed(command: &mut Command, input: Option<&[u8]>) -> Result<Vec<u8>> {
     let output = finish(command, input)?;
     if output.status.success() {
         return Ok(output.stdout);

@@ -11,7 +11,7 @@ use std::process::Command;
 
 use super::git::{Git, finish, line};
 use super::process::not_started;
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 const GUARD: &str = r#"tree=$(git write-tree) || exit 1
 if [ "$tree" != "$TOUCHSTONE_APPROVED_TREE" ]; then echo "$tree" >"$TOUCHSTONE_TREE_FILE"; exit 1; fi
@@ -22,7 +22,7 @@ GIT_CONFIG_PARAMETERS=$TOUCHSTONE_USER_SETTINGS
 if [ -x "$hook" ]; then exec "$hook" "$@"; fi
 "#;
 
-pub struct GitCommit<'a> {
+pub(crate) struct GitCommit<'a> {
     pub git: &'a Git,
     pub settings: Vec<String>,
     pub args: &'a [String],
@@ -30,7 +30,7 @@ pub struct GitCommit<'a> {
     pub input: Option<Vec<u8>>,
 }
 
-pub enum Attempt {
+pub(crate) enum Attempt {
     /// Git was stopped before it committed this tree.
     Stopped {
         tree: String,
@@ -42,7 +42,7 @@ pub enum Attempt {
 
 impl GitCommit<'_> {
     /// With no approved tree this only asks which tree git would commit. What git prints is added to `output`.
-    pub fn attempt(&self, approved: Option<&str>, run_pre_commit: bool, output: &mut String) -> Result<Attempt> {
+    pub(crate) fn attempt(&self, approved: Option<&str>, run_pre_commit: bool, output: &mut String) -> Result<Attempt> {
         let hooks = tempfile::tempdir_in(&self.git.git_dir).map_err(Error::file(&self.git.git_dir))?;
         let user_hooks =
             PathBuf::from(line(&self.git.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?));
@@ -58,7 +58,9 @@ impl GitCommit<'_> {
         command.args(self.settings.iter().flat_map(|setting| ["-c", setting]));
         // Newer versions of git can define hooks in their settings, and switch a hook off there.
         command.args(["-c", "hook.prepare-commit-msg.enabled=true"]);
-        command.args(["-c", "hook.pre-commit.enabled=false"].into_iter().filter(|_| !run_pre_commit));
+        if !run_pre_commit {
+            command.args(["-c", "hook.pre-commit.enabled=false"]);
+        }
         command.arg("-c").arg(format!("core.hooksPath={}", hooks.path().display())).arg("commit").args(self.args);
         command.env("TOUCHSTONE_APPROVED_TREE", approved.unwrap_or_default()).env("TOUCHSTONE_TREE_FILE", &tree_file);
         command.env("TOUCHSTONE_USER_HOOKS", &user_hooks);
@@ -79,7 +81,7 @@ impl GitCommit<'_> {
     }
 }
 
-pub fn person_present() -> bool {
+pub(crate) fn person_present() -> bool {
     std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
 }
 

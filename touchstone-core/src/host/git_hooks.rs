@@ -4,9 +4,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use super::files::replace_file;
 use super::git::{Git, line};
-use super::replace_file;
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 const SIGNATURE: &str = "# Written by `touchstone init --git-hooks`.";
 /// A shell script is sourced under its old name, because hook managers choose their work by `$0`.
@@ -26,7 +26,7 @@ exec touchstone check --staged
 "#;
 
 /// Returns the hook's path, and whether it was there already.
-pub fn install(git: &Git) -> Result<(PathBuf, bool)> {
+pub(crate) fn install(git: &Git) -> Result<(PathBuf, bool)> {
     let hook = PathBuf::from(line(&git.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?))
         .join("pre-commit");
     let kept = hook.with_extension("before-touchstone");

@@ -7,20 +7,21 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::cache::CacheEntry;
-use super::confinement::Cell;
+use super::confinement::{Cell, Confinement};
 use super::contained::ContainedFolder;
+use super::logging;
 use super::progress::Cancel;
 use super::reaper::Reaper;
-pub use super::server::{Fork, Server};
 use super::watchdog::{self, TICK, Watched};
-use crate::language::{Worker, locked};
-use crate::{Error, Result};
+use super::worker::Worker;
+use crate::model::locked;
+use crate::model::{Error, Result};
 
 /// Git sets these for its hooks. A test that inherited them would act on the user's repository.
 pub(crate) const GIT_LOCATION: [&str; 8] = [
@@ -73,7 +74,7 @@ impl Finished {
         std::iter::from_fn(move || {
             let mut line = Vec::new();
             let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
-            (rewound && read > 0).then(|| String::from_utf8_lossy(&line).into_owned())
+            if rewound && read > 0 { Some(String::from_utf8_lossy(&line).into_owned()) } else { None }
         })
     }
 
@@ -132,6 +133,11 @@ impl Processes {
         Ok(Worker { number, temp, cell: None })
     }
 
+    pub(crate) fn confined_worker(&self, number: usize, confinement: &Arc<Confinement>) -> Result<Worker> {
+        let cell = if confinement.mechanism.restricts() { Some(Cell::new(confinement)) } else { None };
+        Ok(Worker { cell, ..self.worker(number)? })
+    }
+
     /// The limits for a mutant: far above anything that the unmutated tests have needed.
     pub fn trial_limits(&self, time: Duration) -> Limits {
         let memory = 2048 * MIB + 4 * self.peak_memory.load(Relaxed);
@@ -158,7 +164,8 @@ impl Processes {
     fn run_in(&self, command: &mut Command, cell: Option<&Cell>, limits: Limits) -> Result<Finished> {
         let started = Instant::now();
         let (mut child, output) = self.spawn(command, cell)?;
-        let (group, pid) = (child.id(), Pid::from_child(&child));
+        let group = child.id();
+        let pid = Pid::from_child(&child);
         let (alive, done) = mpsc::channel::<()>();
         let watched = std::thread::scope(|scope| {
             scope.spawn(move || {
@@ -174,6 +181,7 @@ impl Processes {
         });
         let elapsed = started.elapsed();
         let status = child.wait().map_err(|cause| not_started(command, &cause))?;
+        logging::ran(command, status, elapsed);
         self.cancel.check()?;
         self.note_peaks(&limits, &watched, &output);
         Ok(Finished { status, exceeded: watched.exceeded, elapsed, output })
@@ -212,7 +220,9 @@ impl Processes {
     }
 
     pub(super) fn end(&self, group: u32) {
-        if let Some(pid) = Pid::from_raw(group as i32).filter(|_| group > 1) {
+        if group > 1
+            && let Some(pid) = Pid::from_raw(group as i32)
+        {
             let _ = kill_process_group(pid, Signal::KILL);
             let _ = rustix::process::kill_process(pid, Signal::KILL);
         }

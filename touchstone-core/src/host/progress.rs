@@ -1,8 +1,10 @@
+//! How a caller follows a long call, and ends it.
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::language::locked;
-use crate::{Error, Result};
+use crate::model::locked;
+use crate::model::{Error, Result};
 
 /// Hears how long work is going. It is called from several threads.
 pub trait Progress: Send + Sync {
@@ -13,7 +15,7 @@ pub trait Progress: Send + Sync {
     fn clear(&self);
 }
 
-pub struct Quiet;
+pub(crate) struct Quiet;
 
 impl Progress for Quiet {
     fn stage(&self, _: &str, _: Option<usize>) {}

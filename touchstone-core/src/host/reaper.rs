@@ -16,25 +16,25 @@ if [ -d "$1/0" ]; then
 fi
 chmod -R u+rwx "$1"; rm -rf "$1""#;
 
-pub struct Reaper {
+pub(super) struct Reaper {
     shell: Child,
     groups: BTreeSet<u32>,
 }
 
 impl Reaper {
-    pub fn start(scratch: &Path) -> std::io::Result<Self> {
+    pub(super) fn start(scratch: &Path) -> std::io::Result<Self> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", SCRIPT, "touchstone-reaper"]).arg(scratch).process_group(0);
         let shell = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         Ok(Self { shell, groups: BTreeSet::new() })
     }
 
-    pub fn watch(&mut self, group: u32) {
+    pub(super) fn watch(&mut self, group: u32) {
         self.groups.insert(group);
         self.tell();
     }
 
-    pub fn forget(&mut self, group: u32) {
+    pub(super) fn forget(&mut self, group: u32) {
         self.groups.remove(&group);
         self.tell();
     }

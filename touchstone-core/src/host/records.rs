@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::files::{lock_file, replace_file};
 use super::git::Git;
-use super::{lock_file, replace_file};
 use crate::model::digest;
-use crate::{Error, Finding, GateReport, Result};
+use crate::model::{Error, Finding, GateReport, Result};
 
 /// Past either bound, the files written longest ago are removed.
 const KEPT_FILES: usize = 1000;
@@ -17,54 +17,54 @@ const KEPT_BYTES: u64 = 64 << 20;
 
 /// One gate's measurement, before waivers.
 #[derive(Serialize, Deserialize)]
-pub struct Record {
-    pub toolchain: String,
-    /// False when the result may owe something to the moment, such as a test that was red or skipped.
+pub(crate) struct Record {
+    /// What the result depends on besides its key, such as the toolchain. It is reused only while this is the same.
+    pub circumstances: String,
+    /// False when another run might end otherwise, as when a test was red or skipped. Then it is not reused.
     pub repeatable: bool,
-    #[serde(default)]
     pub seconds: f64,
     pub report: GateReport,
 }
 
-pub struct Records {
+pub(crate) struct Records {
     folder: PathBuf,
 }
 
 impl Records {
-    pub fn of(git: &Git) -> Self {
+    pub(crate) fn of(git: &Git) -> Self {
         Self { folder: git.common_dir.join("touchstone/v1") }
     }
 
-    pub fn path(&self, key: &str, kind: &str) -> PathBuf {
+    pub(crate) fn path(&self, key: &str, kind: &str) -> PathBuf {
         self.folder.join(format!("{key}.{kind}"))
     }
 
-    pub fn load(&self, key: &str) -> Option<Record> {
+    pub(crate) fn load(&self, key: &str) -> Option<Record> {
         read(&self.path(key, "record"))
     }
 
-    pub fn store(&self, key: &str, record: &Record) -> Result<()> {
+    pub(crate) fn store(&self, key: &str, record: &Record) -> Result<()> {
         self.write(&self.path(key, "record"), record)
     }
 
-    pub fn forget(&self, key: &str) -> Result<()> {
+    pub(crate) fn forget(&self, key: &str) -> Result<()> {
         let path = self.path(key, "record");
         if path.exists() { fs::remove_file(&path).map_err(Error::file(&path)) } else { Ok(()) }
     }
 
     /// Keeps findings that were shown to the user, so that `waive` knows their ids.
-    pub fn remember(&self, findings: &[Finding]) -> Result<()> {
+    pub(crate) fn remember(&self, findings: &[Finding]) -> Result<()> {
         let ids: Vec<&str> = findings.iter().map(|finding| finding.id.as_str()).collect();
         if ids.is_empty() { Ok(()) } else { self.write(&self.path(&digest(&ids), "findings"), &findings) }
     }
 
     /// Every remembered finding with this id, the newest first.
-    pub fn findings(&self, id: &str) -> impl Iterator<Item = Finding> {
+    pub(crate) fn findings(&self, id: &str) -> impl Iterator<Item = Finding> {
         let lists = self.newest_first().into_iter().filter(|(path, _)| path.extension() == Some("findings".as_ref()));
         lists.filter_map(|(path, _)| read::<Vec<Finding>>(&path)).flatten().filter(move |finding| finding.id == id)
     }
 
-    pub fn write(&self, path: &Path, value: &impl Serialize) -> Result<()> {
+    pub(crate) fn write(&self, path: &Path, value: &impl Serialize) -> Result<()> {
         let _lock = self.lock()?;
         replace_file(path, sealed(value).as_bytes())?;
         let mut bytes = 0;
@@ -77,7 +77,7 @@ impl Records {
         Ok(())
     }
 
-    pub fn lock(&self) -> Result<fs::File> {
+    pub(crate) fn lock(&self) -> Result<fs::File> {
         let path = self.folder.with_extension("lock");
         let file = lock_file(&path)?;
         file.lock().map_err(Error::file(&path))?;
@@ -92,17 +92,20 @@ impl Records {
     }
 }
 
-pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     unsealed(fs::read_to_string(path).ok()?.trim_end())
 }
 
 /// One line: a checksum, then JSON. Damage that still parses is caught too.
-pub fn sealed(value: &impl Serialize) -> String {
+pub(crate) fn sealed(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("records hold plain data");
     format!("{} {json}\n", digest(&[&json]))
 }
 
-pub fn unsealed<T: DeserializeOwned>(line: &str) -> Option<T> {
+pub(crate) fn unsealed<T: DeserializeOwned>(line: &str) -> Option<T> {
     let (checksum, json) = line.split_once(' ')?;
-    serde_json::from_str(json).ok().filter(|_| checksum == digest(&[json]))
+    if checksum != digest(&[json]) {
+        return None;
+    }
+    serde_json::from_str(json).ok()
 }

@@ -12,12 +12,13 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+use super::logging;
 use super::process::{Finished, Limit, Limits, Processes};
 use super::watchdog::{self, TICK};
-use crate::language::Worker;
-use crate::{Error, Result};
+use super::worker::Worker;
+use crate::model::{Error, Result};
 
-pub struct Server<'p> {
+pub(crate) struct Server<'p> {
     processes: &'p Processes,
     child: Child,
     listener: UnixListener,
@@ -26,24 +27,25 @@ pub struct Server<'p> {
 }
 
 /// One state of a server.
-pub struct Fork {
+pub(crate) struct Fork {
     pub greeting: String,
     stream: BufReader<UnixStream>,
     output: PathBuf,
 }
 
 impl<'p> Server<'p> {
-    pub fn start(processes: &'p Processes, command: &mut Command, worker: &Worker) -> Result<Self> {
+    pub(crate) fn start(processes: &'p Processes, command: &mut Command, worker: &Worker) -> Result<Self> {
         let socket = processes.scratch_path("socket");
         let listener = UnixListener::bind(&socket).map_err(Error::file(&socket))?;
         listener.set_nonblocking(true).map_err(Error::file(&socket))?;
         let (child, output) =
             processes.spawn(worker.enter(command).env("TOUCHSTONE_SOCKET", socket), worker.cell.as_ref())?;
+        logging::started(command, child.id());
         Ok(Self { processes, child, listener, output, started: Instant::now() })
     }
 
     /// Waits for the next state. Without one, gives what the server printed before it ended or ran out of time.
-    pub fn next_state(&mut self, time: Duration) -> Result<Result<Fork, Finished>> {
+    pub(crate) fn next_state(&mut self, time: Duration) -> Result<Result<Fork, Finished>> {
         let lost = |cause| Error::unmeasured(format!("lost the test process: {cause}"), "Run this again.");
         loop {
             self.processes.cancel.check()?;
@@ -64,8 +66,8 @@ impl<'p> Server<'p> {
             }
             let elapsed = self.started.elapsed();
             if status.is_some() || elapsed > time {
-                let (exceeded, output) =
-                    (status.is_none().then_some(Limit::Time), self.output.try_clone().map_err(lost)?);
+                let exceeded = if status.is_none() { Some(Limit::Time) } else { None };
+                let output = self.output.try_clone().map_err(lost)?;
                 return Ok(Err(Finished {
                     status: status.unwrap_or(ExitStatus::from_raw(9)),
                     exceeded,
@@ -78,7 +80,7 @@ impl<'p> Server<'p> {
     }
 
     /// `None` when the server has died, which a mutant can cause.
-    pub fn run(&self, fork: &mut Fork, request: &str, limits: Limits) -> Result<Option<Finished>> {
+    pub(crate) fn run(&self, fork: &mut Fork, request: &str, limits: Limits) -> Result<Option<Finished>> {
         let _ = std::fs::remove_file(&fork.output);
         let output = File::options()
             .read(true)
@@ -95,7 +97,9 @@ impl<'p> Server<'p> {
         let is_answered = || !matches!(fork.stream.fill_buf(), Err(cause) if cause.kind() == ErrorKind::WouldBlock);
         let watched = watchdog::watch(group as u32, &output, &limits, &self.processes.cancel, is_answered);
         self.processes.end(group as u32);
-        let (status, elapsed) = (fork.number(), started.elapsed());
+        let status = fork.number();
+        let elapsed = started.elapsed();
+        logging::forked(self.child.id(), status.map(ExitStatus::from_raw), elapsed);
         self.processes.cancel.check()?;
         self.processes.note_peaks(&limits, &watched, &output);
         Ok(status.map(|status| Finished {

@@ -14,11 +14,11 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::contained::ContainedFolder;
+use super::files::replace_file;
 use super::git::{Git, NO_HOOKS, line, succeed};
-use super::replace_file;
 use super::tree::Tree;
+use crate::model::{Error, Result};
 use crate::model::{path_on_disk, path_text};
-use crate::{Error, Result};
 
 /// How long a snapshot stays after its last use, so that `show` can still read the source of a report.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
@@ -70,9 +70,9 @@ impl Git {
 }
 
 /// The tree that is `base` with these paths as `tree` has them.
-pub fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> Result<Tree> {
+pub(crate) fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> Result<Tree> {
     let index = ScratchIndex::new(git)?;
-    index.run(&["read-tree", &base.id], None)?;
+    index.run(&["read-tree", &base.id()?], None)?;
     let mut rows = Vec::new();
     for path in paths {
         if let Some(blob) = base.files.get(*path) {
@@ -81,7 +81,7 @@ pub fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> Result<T
             rows.push(0);
         }
     }
-    for row in index.run(&["ls-tree", "-rz", "--full-tree", &tree.id], None)?.split_inclusive(|&byte| byte == 0) {
+    for row in index.run(&["ls-tree", "-rz", "--full-tree", &tree.id()?], None)?.split_inclusive(|&byte| byte == 0) {
         let text = path_text(row);
         if text.trim_end_matches('\0').split_once('\t').is_some_and(|(_, path)| paths.contains(&path)) {
             rows.extend(row);

@@ -11,89 +11,137 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use sha1::{Digest, Sha1};
 
-use super::git::{Git, entries, succeed};
-use crate::language::{Files, folder_of, folders_up, locked};
-use crate::model::digest;
-use crate::policy::waivers::WAIVERS_FILE;
-use crate::{Error, Result};
+use super::git::{Git, entries, line, succeed};
+use crate::model::{CommitId, WAIVERS_FILE, digest, folder_of, folders_up, locked};
+use crate::model::{Error, Result};
+use crate::model::{RepoPath, path_on_disk};
 
 type Blobs = Arc<Mutex<HashMap<String, Arc<[u8]>>>>;
 
+/// The files of one git tree. Paths are relative to the repository's root and use `/`.
+pub trait Files: Sync {
+    /// Sorted. Symbolic links and submodules are left out.
+    fn paths(&self) -> Vec<&str>;
+
+    fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>>;
+
+    /// Makes reading all of these cheaper than reading them one by one.
+    fn preload(&self, paths: &[&str]) -> Result<()>;
+}
+
+/// How much of a tree is listed.
+#[derive(Clone, Copy)]
+pub(crate) enum Depth {
+    Whole,
+    /// Only the files at the root, which takes the same time in a repository of any size.
+    Top,
+}
+
 pub struct Tree {
-    /// Empty for the tree that has no files.
-    pub id: String,
+    /// The id of the tree or of its commit. `None` for the tree that has no files.
+    id: Option<String>,
     /// The commit that a copy of this tree has as its HEAD. `None` for the user's own HEAD.
-    pub commit: Option<String>,
+    pub commit: Option<CommitId>,
     /// The tree's identity without the waivers, which apply after measuring.
     pub fingerprint: String,
     /// The blob of each regular file.
-    pub files: BTreeMap<String, String>,
-    pub links: BTreeMap<String, String>,
+    pub files: BTreeMap<RepoPath, String>,
+    pub links: BTreeMap<RepoPath, String>,
     /// The commit of each submodule.
-    pub submodules: BTreeMap<String, String>,
+    pub submodules: BTreeMap<RepoPath, String>,
     git: Git,
     blobs: Blobs,
-    is_whole: bool,
+    depth: Depth,
 }
 
 impl Tree {
+    /// The tree that has no files. The trees that are opened beside it are listed to `depth`.
+    pub(crate) fn empty(git: &Git, depth: Depth) -> Self {
+        Self {
+            id: None,
+            commit: None,
+            fingerprint: digest(&[]),
+            files: BTreeMap::new(),
+            links: BTreeMap::new(),
+            submodules: BTreeMap::new(),
+            git: git.clone(),
+            blobs: Blobs::default(),
+            depth,
+        }
+    }
+
     pub fn open(git: &Git, id: &str) -> Result<Self> {
-        Self::list(git, id, Blobs::default(), true)
+        Self::empty(git, Depth::Whole).beside(id)
     }
 
-    /// Only the files at the root, which takes the same time in a repository of any size.
-    pub fn top(git: &Git, id: &str) -> Result<Self> {
-        Self::list(git, id, Blobs::default(), false)
-    }
-
-    /// Another tree of the same repository, sharing what has been read.
+    /// Another tree of the same repository, which shares what has been read.
     pub fn beside(&self, id: &str) -> Result<Self> {
-        Self::list(&self.git, id, self.blobs.clone(), self.is_whole)
-    }
-
-    /// The same for a commit's tree.
-    pub fn of_commit(&self, commit: &str) -> Result<Self> {
-        Ok(Self { commit: Some(commit.to_owned()), ..self.beside(commit)? })
-    }
-
-    fn list(git: &Git, id: &str, blobs: Blobs, is_whole: bool) -> Result<Self> {
-        let options = if is_whole { "-rtz" } else { "-z" };
-        let listing = match id {
-            "" => Vec::new(),
-            _ => succeed(git.command_with_snapshots().args(["ls-tree", options, "--full-tree", id]), None)?,
+        let options = match self.depth {
+            Depth::Whole => "-rtz",
+            Depth::Top => "-z",
         };
+        let listing = succeed(self.git.command_with_snapshots().args(["ls-tree", options, "--full-tree", id]), None)?;
         let rows: Vec<String> = entries(&listing).collect();
-        let (mut files, mut links, mut submodules) = (Vec::new(), Vec::new(), Vec::new());
-        let mut measured = Vec::new();
+        let mut files = Vec::new();
+        let mut links = Vec::new();
+        let mut submodules = Vec::new();
+        let mut top_rows = Vec::new();
         for row in &rows {
             let Some((entry, path)) = row.split_once('\t') else { continue };
-            measured.extend((path != WAIVERS_FILE && !path.contains('/')).then_some(row.as_str()));
+            if path != WAIVERS_FILE && !path.contains('/') {
+                top_rows.push(row.as_str());
+            }
             let list = match &entry[..6] {
                 "040000" => continue,
                 "120000" => &mut links,
                 "160000" => &mut submodules,
                 _ => &mut files,
             };
-            list.push((path.to_owned(), entry.rsplit(' ').next().unwrap_or_default().to_owned()));
+            list.push((RepoPath::from(path), entry.rsplit(' ').next().unwrap_or_default().to_owned()));
         }
         Ok(Self {
-            id: id.to_owned(),
+            id: Some(id.to_owned()),
             commit: None,
-            fingerprint: digest(&measured),
+            fingerprint: digest(&top_rows),
             files: files.into_iter().collect(),
             links: links.into_iter().collect(),
             submodules: submodules.into_iter().collect(),
-            git: git.clone(),
-            blobs,
-            is_whole,
+            git: self.git.clone(),
+            blobs: self.blobs.clone(),
+            depth: self.depth,
         })
+    }
+
+    /// The same for a commit's tree.
+    pub fn of_commit(&self, commit: &CommitId) -> Result<Self> {
+        Ok(Self { commit: Some(commit.clone()), ..self.beside(commit.as_str())? })
+    }
+
+    /// The id by which git knows this tree.
+    pub fn id(&self) -> Result<String> {
+        match &self.id {
+            Some(id) => Ok(id.clone()),
+            None => Ok(line(&succeed(self.git.command().args(["hash-object", "-t", "tree", "--stdin"]), Some(b""))?)),
+        }
+    }
+
+    /// The paths whose content `other` does not have at the same path.
+    pub fn differing_from(&self, other: &Self) -> Vec<&str> {
+        let differing = self.files.iter().filter(|(path, blob)| other.files.get(*path) != Some(blob));
+        differing.map(|(path, _)| path.as_str()).collect()
+    }
+
+    /// The id of a file's blob, for a digest. A file that is missing counts as the empty string there.
+    pub(crate) fn blob_for_digest(&self, path: &str) -> &str {
+        self.files.get(path).map_or("", String::as_str)
     }
 
     /// Whether the tree has a file at this path or below it.
     pub fn contains(&self, path: &str) -> bool {
         let folder = format!("{path}/");
-        let below = |map: &BTreeMap<String, String>| {
-            map.contains_key(path) || map.range(folder.clone()..).next().is_some_and(|(p, _)| p.starts_with(&folder))
+        let below = |map: &BTreeMap<RepoPath, String>| {
+            let next = map.range(RepoPath::from(folder.as_str())..).next();
+            map.contains_key(path) || next.is_some_and(|(next, _)| next.starts_with(&folder))
         };
         path.is_empty() || [&self.files, &self.links, &self.submodules].into_iter().any(below)
     }
@@ -145,10 +193,13 @@ impl Tree {
 
     /// The working file, if it hashes to the blob's id. That is several times as fast as inflating the blob.
     fn checked_out(&self, path: &str, id: &str) -> Option<Arc<[u8]>> {
-        let file = self.git.root.join(path);
-        let content = file.is_file().then(|| fs::read(file).ok())??;
+        let file = self.git.root.join(path_on_disk(path));
+        if !file.is_file() {
+            return None;
+        }
+        let content = fs::read(file).ok()?;
         let hash = Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(&content).finalize();
-        (format!("{hash:x}") == id).then(|| content.into())
+        if format!("{hash:x}") == id { Some(content.into()) } else { None }
     }
 
     fn loaded(&self) -> MutexGuard<'_, HashMap<String, Arc<[u8]>>> {
@@ -169,7 +220,7 @@ fn next_blob(batch: &[u8]) -> Option<(&[u8], &[u8])> {
 
 impl Files for Tree {
     fn paths(&self) -> Vec<&str> {
-        self.files.keys().map(String::as_str).collect()
+        self.files.keys().map(RepoPath::as_str).collect()
     }
 
     fn preload(&self, paths: &[&str]) -> Result<()> {

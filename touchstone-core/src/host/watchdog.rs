@@ -8,19 +8,19 @@ use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use super::process::{Limit, Limits};
 use super::progress::Cancel;
 
-pub const TICK: Duration = Duration::from_millis(10);
+pub(super) const TICK: Duration = Duration::from_millis(10);
 /// Reading every process's memory is dear, and most runs end before the first reading.
 const MEMORY_TICK: Duration = Duration::from_millis(200);
 /// Numbers that were reused during a reading could make a process its own ancestor.
 const DEEPEST_FAMILY: usize = 64;
 
-pub struct Watched {
+pub(super) struct Watched {
     pub exceeded: Option<Limit>,
     pub peak_memory: u64,
 }
 
 /// `has_ended` waits for up to a tick. Returns when it says so, the call is cancelled or a limit is passed.
-pub fn watch(
+pub(super) fn watch(
     group: u32,
     output: &File,
     limits: &Limits,
@@ -45,7 +45,7 @@ pub fn watch(
             (written > limits.output, Limit::Output),
             (watched.peak_memory > limits.memory, Limit::Memory),
         ];
-        watched.exceeded = passed.into_iter().find_map(|(passed, limit)| passed.then_some(limit));
+        watched.exceeded = passed.into_iter().find(|(is_passed, _)| *is_passed).map(|(_, limit)| limit);
         if watched.exceeded.is_some() {
             break;
         }

@@ -2,7 +2,7 @@
 
 use super::text::is_among;
 use super::{Language, Node, Step, Syntax, children, walk};
-use crate::Operator;
+use crate::model::Operator;
 
 /// One thing that a binary operator can become.
 struct Swap {

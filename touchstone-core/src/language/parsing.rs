@@ -63,7 +63,7 @@ pub fn parse(grammar: &dyn Grammar, path: &str, source: Arc<[u8]>) -> Syntax {
         Some(tree) if first_error(grammar, &tree).is_none() => (tree, Vec::new()),
         Some(_) => parser.recover(&source),
     };
-    Syntax { path: path.to_owned(), source, tree, broken }
+    Syntax { path: path.into(), source, tree, broken }
 }
 
 struct FileParser<'g> {

@@ -1,9 +1,12 @@
+//! What a language tells the `deadcode` gate: what each file defines and mentions, and what a mention can mean.
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Broken, Files, LanguageSettings};
-use crate::Result;
+use crate::model::RepoPath;
+use crate::model::Result;
 
 pub trait Reachability: Sync {
     /// What a source, test or support file defines and mentions.
@@ -24,7 +27,7 @@ pub trait Reachability: Sync {
 
 /// The language's rules of visibility, for one tree.
 pub trait Resolver: Send + Sync {
-    fn standing(&self, file: &Facts, definition: &Definition) -> Standing;
+    fn root_kind(&self, file: &Facts, definition: &Definition) -> RootKind;
 
     /// Whether a reference with the definition's name might mean that definition.
     fn might_bind(&self, from: &Facts, reference: &Reference, to: &Facts, definition: &Definition) -> bool;
@@ -47,7 +50,7 @@ pub trait Resolver: Send + Sync {
 
 #[derive(Debug, Default)]
 pub struct Facts {
-    pub path: String,
+    pub path: RepoPath,
     /// The name that the file gives to its package or namespace.
     pub module: String,
     pub imports: Vec<Import>,
@@ -85,7 +88,7 @@ pub struct Definition {
     /// The language keeps it from code outside its class or its package, by rule or by custom.
     pub is_private: bool,
     /// What its own text shows, such as a decorator. The resolver has the last word.
-    pub standing: Standing,
+    pub root_kind: RootKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -134,7 +137,7 @@ pub enum Qualifier {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum RootKind {
     /// Alive whatever refers to it.
     Root,
     /// Alive when live code refers to it.

@@ -1,5 +1,6 @@
 //! A parsed file, and the one way to walk it.
 
+use crate::model::RepoPath;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use tree_sitter::Tree;
 
 /// A source file and its tree.
 pub struct Syntax {
-    pub path: String,
+    pub path: RepoPath,
     pub source: Arc<[u8]>,
     /// Its offsets are those of `source`.
     pub tree: Tree,
@@ -65,11 +66,6 @@ pub fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
 /// The token in a node's `operator` field, or an empty text when it has none.
 pub fn operator(node: Node<'_>) -> &str {
     node.child_by_field_name("operator").map_or("", |operator| operator.kind())
-}
-
-/// The line that holds a byte, counted from 1.
-pub fn line_at(source: &[u8], offset: usize) -> u32 {
-    memchr::memchr_iter(b'\n', &source[..offset]).count() as u32 + 1
 }
 
 /// The named children of a node, without comments.

@@ -69,7 +69,8 @@ pub fn may_name_code(path: &str) -> bool {
     const EXTENSIONS: &str =
         "html htm jinja jinja2 j2 twig mako tpl tmpl latte xml yaml yml toml ini cfg conf neon json tf sh service";
     let name = super::file_name_of(path);
-    let is_third_party = name.contains("lock") || path.contains("node_modules/") || path.contains("vendor/");
+    let is_third_party =
+        name.contains("lock") || super::PACKAGE_FOLDERS.iter().any(|folder| path.contains(&format!("{folder}/")));
     if is_third_party {
         return false;
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{path_in_id, short_id};
+use super::{FindingKind, path_in_id, short_id};
 
 /// Begins the `code` of a finding whose waiver is for one branch.
 pub(crate) const ON_BRANCH: &str = "branch ";
@@ -25,13 +25,14 @@ pub struct Finding {
     pub detail: Option<String>,
     /// The source line at `line`.
     pub excerpt: Option<String>,
-    /// A fingerprint of the enclosing declaration. A waiver lapses when it changes.
+    /// A waiver lapses when this changes. It is a fingerprint of the enclosing declaration, or else of the base.
     pub code: Option<String>,
     pub waiver: Option<AppliedWaiver>,
 }
 
 impl Finding {
-    pub(crate) fn new(kind: FindingKind, path: &str, symbol: &str, content: &str) -> Self {
+    /// The id is made from all four arguments. `content` is whatever else tells this finding from one like it.
+    pub fn new(kind: FindingKind, path: &str, symbol: &str, content: &str) -> Self {
         Self {
             id: short_id(&[kind.family(), &path_in_id(path), symbol, content]),
             kind,
@@ -40,7 +41,7 @@ impl Finding {
             symbol: symbol.to_owned(),
             message: String::new(),
             next: String::new(),
-            blocking: kind.blocks(),
+            blocking: !kind.is_note(),
             detail: None,
             excerpt: None,
             code: None,
@@ -58,93 +59,24 @@ impl Finding {
         Self { line, excerpt, ..self }
     }
 
-    /// Has its waiver hold while the base is in this `state`, which merging the branch ends.
-    pub(crate) fn on_branch(self, state: &str) -> Self {
-        Self { code: Some(format!("{ON_BRANCH}{}", short_id(&[state]))), ..self }
+    /// Makes a waiver of this finding lapse once the branch is merged. `base_state` is something of the base that the
+    /// merge changes, such as the id of a file's blob.
+    pub(crate) fn for_this_branch(self, base_state: &str) -> Self {
+        Self { code: Some(format!("{ON_BRANCH}{}", short_id(&[base_state]))), ..self }
     }
 
     pub(crate) fn showing(self, detail: impl Into<String>) -> Self {
-        Self { detail: Some(detail.into()).filter(|detail| !detail.is_empty()), ..self }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FindingKind {
-    Dead,
-    TestOnly,
-    PossiblyDead,
-    NeedsTests,
-    Hard,
-    Soft,
-    Legacy,
-    Cognitive,
-    Survived,
-    Uncovered,
-    /// A mutant that confinement kept from being measured.
-    Confined,
-    TestFailed,
-    TestLeftOut,
-    LooserPolicy,
-    Size,
-    Fanout,
-    Complex,
-    TypeError,
-    Suppression,
-    Unclean,
-    CheckFailed,
-    RealWorld,
-    Behavior,
-    TestRemoved,
-    SkipAdded,
-    EarlyExit,
-    AssertionRemoved,
-    AssertionWeakened,
-    ExpectationChanged,
-    RunnerNarrowed,
-    MarkedGenerated,
-    /// Touchstone's own code failed inside the tests, and a slower way was taken.
-    OwnFault,
-    Unmeasured,
-}
-
-impl FindingKind {
-    fn blocks(self) -> bool {
-        use FindingKind::*;
-        !matches!(self, PossiblyDead | Soft | Legacy | Cognitive | TestLeftOut | LooserPolicy | Suppression | OwnFault)
-    }
-
-    /// Kinds of one family are the same fault in more or less degree, so they share an id and a waiver.
-    fn family(self) -> &'static str {
-        use FindingKind::*;
-        match self {
-            Dead | TestOnly | PossiblyDead => "deadcode",
-            NeedsTests | Hard | Soft | Legacy => "crap",
-            Cognitive => "cognitive",
-            Survived | Uncovered | Confined => "mutant",
-            TestFailed | TestLeftOut => "test",
-            LooserPolicy => "policy",
-            Fanout => "fanout",
-            Size => "size",
-            Complex => "complexity",
-            TypeError | Suppression => "types",
-            Unclean => "cleanliness",
-            CheckFailed => "checks",
-            RealWorld => "realworld",
-            Behavior => "behaviors",
-            TestRemoved | SkipAdded | EarlyExit | AssertionRemoved | AssertionWeakened | ExpectationChanged
-            | RunnerNarrowed | MarkedGenerated => "tamper",
-            Unmeasured | OwnFault => "unmeasured",
+        let detail = detail.into();
+        if detail.is_empty() {
+            return self;
         }
+        Self { detail: Some(detail), ..self }
     }
 
-    pub(crate) fn agent_may_waive(self) -> bool {
-        self == Self::Fanout
-    }
-
-    /// A red test or a failed measurement leaves the rest unknown, so accepting it would prove nothing.
-    pub(crate) fn can_be_waived(self) -> bool {
-        !matches!(self, Self::TestFailed | Self::TestLeftOut | Self::Unmeasured | Self::OwnFault)
+    /// For something that could not be measured. What follows the first line of `message` is its evidence.
+    pub(crate) fn unmeasured(message: &str, remedy: &str) -> Self {
+        let (summary, output) = message.split_once('\n').unwrap_or((message, ""));
+        Self::new(FindingKind::Unmeasured, "", "", summary).saying(summary, remedy).showing(output)
     }
 }
 

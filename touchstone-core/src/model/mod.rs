@@ -1,50 +1,37 @@
-//! The plain data that crosses the library's boundary.
+//! The plain data that crosses the library's boundary, and the small helpers that every module needs.
 
-mod finding;
-mod paths;
-mod report;
-mod request;
-mod response;
-mod scorecard;
+pub(crate) mod commit;
+pub(crate) mod digest;
+pub(crate) mod error;
+pub(crate) mod finding;
+pub(crate) mod gate;
+pub(crate) mod paths;
+pub(crate) mod report;
+pub(crate) mod request;
+pub(crate) mod response;
+pub(crate) mod scorecard;
+pub(crate) mod text;
 
-pub use finding::*;
-pub use paths::path_on_disk;
-pub(crate) use paths::{path_in_id, path_text};
-pub use report::*;
-pub use request::*;
-pub use response::*;
-pub use scorecard::*;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A hash of `parts` that is the same on every machine and in every release, because users store it.
-pub(crate) fn digest(parts: &[&str]) -> String {
-    let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(part.as_bytes()).update(&[0]);
-    }
-    hasher.finalize().to_hex().to_string()
-}
+pub(crate) use self::commit::*;
+pub(crate) use self::digest::*;
+pub(crate) use self::error::*;
+pub(crate) use self::finding::*;
+pub(crate) use self::gate::*;
+pub(crate) use self::paths::*;
+pub(crate) use self::report::*;
+pub(crate) use self::request::*;
+pub(crate) use self::response::*;
+pub(crate) use self::scorecard::*;
+pub(crate) use self::text::*;
 
-/// A digest short enough to type.
-pub(crate) fn short_id(parts: &[&str]) -> String {
-    digest(parts)[..12].to_owned()
-}
+/// The version that records are keyed on and that every package carries.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// "1 mutant", "2 mutants".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+pub const WAIVERS_FILE: &str = "touchstone-waivers.toml";
 
-/// The words, one space apart.
-pub(crate) fn spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// At most so many characters, the last an ellipsis if any were cut.
-pub(crate) fn clipped(text: &str, most: usize) -> String {
-    if text.chars().count() > most { text.chars().take(most - 1).chain(['…']).collect() } else { text.to_owned() }
-}
-
-/// A unit enum's name as JSON spells it.
-pub(crate) fn spelled(value: &impl serde::Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+/// A panic in one worker ends the call anyway, so a poisoned lock needs no handling of its own.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

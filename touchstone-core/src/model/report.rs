@@ -1,12 +1,11 @@
 //! The result of `check` and `mutate`.
 
-use std::fmt;
-use std::str::FromStr;
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Grade, spelled};
+use super::{Finding, GateName, Grade};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -28,6 +27,23 @@ pub struct Report {
     pub shard: Option<String>,
 }
 
+impl Report {
+    /// Each finding once, with the first gate that met it.
+    pub fn findings(&self) -> impl Iterator<Item = (GateName, &Finding)> {
+        let all = self.gates.iter().flat_map(|report| report.findings.iter().map(|finding| (report.gate, finding)));
+        let mut seen = HashSet::new();
+        all.filter(move |(_, finding)| seen.insert((&finding.id, finding.line)))
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        match self.verdict {
+            Verdict::Pass | Verdict::NotApplicable => 0,
+            Verdict::Fail => 1,
+            Verdict::Unmeasured => 4,
+        }
+    }
+}
+
 /// Ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -38,64 +54,9 @@ pub enum Verdict {
     Unmeasured,
 }
 
-/// Ordered from the cheapest to the dearest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Gate {
-    Size,
-    Fanout,
-    Complexity,
-    Deadcode,
-    Types,
-    Cleanliness,
-    Crap,
-    Regression,
-    Tamper,
-    Behaviors,
-    Checks,
-    Realworld,
-    Mutation,
-}
-
-impl Gate {
-    pub const ALL: [Self; 13] = [
-        Self::Size,
-        Self::Fanout,
-        Self::Complexity,
-        Self::Deadcode,
-        Self::Types,
-        Self::Cleanliness,
-        Self::Crap,
-        Self::Regression,
-        Self::Tamper,
-        Self::Behaviors,
-        Self::Checks,
-        Self::Realworld,
-        Self::Mutation,
-    ];
-    /// Those that a marker opts in to.
-    pub const MARKED: [Self; 3] = [Self::Deadcode, Self::Crap, Self::Mutation];
-    pub const AT_COMMIT: [Self; 2] = [Self::Deadcode, Self::Crap];
-}
-
-impl fmt::Display for Gate {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&spelled(self))
-    }
-}
-
-impl FromStr for Gate {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let known = || Self::ALL.map(|gate| gate.to_string()).join(", ");
-        Self::ALL.into_iter().find(|gate| gate.to_string() == name).ok_or_else(|| format!("the gates are {}", known()))
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct GateReport {
-    pub gate: Gate,
+    pub gate: GateName,
     pub verdict: Verdict,
     /// What was measured, or why nothing was.
     pub reason: String,
@@ -108,27 +69,6 @@ pub struct GateReport {
     pub reused: bool,
     #[serde(default)]
     pub grade: Grade,
-}
-
-impl GateReport {
-    pub(crate) fn new(gate: Gate, verdict: Verdict, reason: impl Into<String>) -> Self {
-        let reason = reason.into();
-        Self {
-            gate,
-            verdict,
-            reason,
-            findings: vec![],
-            functions: vec![],
-            mutants: vec![],
-            reused: false,
-            grade: Grade::A,
-        }
-    }
-
-    /// A gate that measured something. It passes unless a finding blocks.
-    pub(crate) fn of(gate: Gate, reason: impl Into<String>, findings: impl IntoIterator<Item = Finding>) -> Self {
-        Self { findings: findings.into_iter().collect(), ..Self::new(gate, Verdict::Pass, reason) }
-    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Gate;
+use super::GateName;
 
 /// Run gates. With none of `staged`, `base` and `all`, the working tree is compared with the default branch.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -19,7 +19,7 @@ pub struct CheckRequest {
     /// Every line of HEAD.
     pub all: bool,
     /// By default the commit gates with `staged`, those and `mutation` with `all`, and otherwise every gate.
-    pub gates: Vec<Gate>,
+    pub gates: Vec<GateName>,
     pub paths: Vec<PathBuf>,
     /// A coverage report to read instead of running tests.
     pub coverage: Option<PathBuf>,
@@ -73,14 +73,6 @@ pub enum ItemKind {
     NoCode,
 }
 
-impl Plan {
-    pub(crate) fn tests(&self) -> Vec<(&str, ItemKind)> {
-        let items =
-            self.items.iter().filter(|item| item.kind != ItemKind::NoCode).map(|item| (item.test.as_str(), item.kind));
-        self.probe.iter().map(|probe| (probe.as_str(), ItemKind::Changes)).chain(items).collect()
-    }
-}
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MergeRequest {
@@ -104,6 +96,8 @@ pub struct CommitRequest {
     pub repo: PathBuf,
     /// The arguments of `git commit`.
     pub args: Vec<String>,
+    /// What git reads where an argument names standard input, as `--file=-` does.
+    pub input: Option<Vec<u8>>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gate, Report, Verdict};
+use super::{GateName, Report, Verdict};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Committed {
@@ -29,7 +29,7 @@ pub struct Verification {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct RecordedGate {
-    pub gate: Gate,
+    pub gate: GateName,
     /// Absent when there is no record.
     pub verdict: Option<Verdict>,
 }

@@ -36,6 +36,9 @@ pub struct ScoreRow {
     /// From 0 to 1.
     pub value: f64,
     pub evidence: String,
+    /// The gate has not run on this tree.
+    #[serde(default)]
+    pub lacks_record: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use touchstone_core::language::text::words;
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Import, Node, Qualifier, Reference, Standing, Step, Syntax, folder_of, line_of,
+    Definition, DefinitionKind, Facts, Import, Node, Qualifier, Reference, RootKind, Step, Syntax, folder_of, line_of,
     walk,
 };
 
@@ -43,7 +43,7 @@ pub(super) fn of_source(file: &Syntax) -> Facts {
 pub(super) fn of_assembly(path: &str, source: &[u8]) -> Facts {
     let text = String::from_utf8_lossy(source).replace('·', " ");
     let references = Reference::each_word(text.as_bytes(), &Qualifier::Bare);
-    Facts { path: path.to_owned(), references, ..Facts::default() }
+    Facts { path: path.into(), references, ..Facts::default() }
 }
 
 fn serves_tests(facts: &Facts) -> bool {
@@ -211,7 +211,7 @@ fn definition(node: Node<'_>, kind: DefinitionKind, file: &Syntax) -> Definition
         line: line_of(node),
         serves_tests: false,
         is_private: !is_exported(name),
-        standing: Standing::Referenced,
+        root_kind: RootKind::Referenced,
     }
 }
 

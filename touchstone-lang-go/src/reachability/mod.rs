@@ -17,7 +17,7 @@ impl Reachability for Go {
         match path.rsplit('.').next() {
             Some("go") => facts::of_source(&parse(path, source)),
             Some("s") => facts::of_assembly(path, &source),
-            _ => Facts { path: path.to_owned(), ..Facts::default() },
+            _ => Facts { path: path.into(), ..Facts::default() },
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use touchstone_core::Result;
 use touchstone_core::language::text::{contains, is_among};
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Files, Import, LanguageSettings, Qualifier, Reference, Resolver, Standing,
+    Definition, DefinitionKind, Facts, Files, Import, LanguageSettings, Qualifier, Reference, Resolver, RootKind,
     folder_of,
 };
 
@@ -71,20 +71,20 @@ impl PackageResolver {
 }
 
 impl Resolver for PackageResolver {
-    fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
+    fn root_kind(&self, file: &Facts, definition: &Definition) -> RootKind {
         let name = definition.name.as_str();
         if let Some(owner) = &definition.owner {
             if definition.is_private {
-                return Standing::Referenced;
+                return RootKind::Referenced;
             }
             let is_public_method = self.is_public(file) && is_exported(owner);
-            return Standing::WithOwner { expected: is_public_method || is_well_known(name) };
+            return RootKind::WithOwner { expected: is_public_method || is_well_known(name) };
         }
         let is_entry_point = matches!(name, "init" | "_") || (name == "main" && file.module == "main");
         if is_entry_point || (!definition.is_private && self.is_public(file)) {
-            Standing::Root
+            RootKind::Root
         } else {
-            Standing::Referenced
+            RootKind::Referenced
         }
     }
 

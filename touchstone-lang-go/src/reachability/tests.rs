@@ -1,11 +1,7 @@
 //! Checks the facts of small Go files, and how their references resolve.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use touchstone_core::Result;
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Files, LanguageSettings, Reachability, Resolver, Standing,
+    Definition, DefinitionKind, Facts, LanguageSettings, MemoryFiles, Reachability, Resolver, RootKind,
 };
 
 use super::facts::of_source;
@@ -15,41 +11,26 @@ use crate::syntax::sample;
 /// A tree of files in memory.
 #[derive(Default)]
 struct Tree {
-    files: BTreeMap<&'static str, Arc<[u8]>>,
+    files: MemoryFiles,
     settings: LanguageSettings,
 }
 
-impl Files for Tree {
-    fn paths(&self) -> Vec<&str> {
-        self.files.keys().copied().collect()
-    }
-
-    fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
-        Ok(self.files.get(path).cloned())
-    }
-
-    fn preload(&self, _: &[&str]) -> Result<()> {
-        Ok(())
-    }
-}
-
 impl Tree {
-    fn with(mut self, path: &'static str, source: &str) -> Self {
-        self.files.insert(path, source.trim_start().as_bytes().into());
-        self
+    fn with(self, path: &str, source: &str) -> Self {
+        Self { files: self.files.with(path, source.trim_start()), ..self }
     }
 
     fn facts(&self, path: &str) -> Facts {
-        Go.facts(path, self.files[path].clone())
+        Go.facts(path, self.files.source(path))
     }
 
     fn resolver(&self) -> Box<dyn Resolver + '_> {
-        Go.resolver(self, &self.settings).unwrap()
+        Go.resolver(&self.files, &self.settings).unwrap()
     }
 
-    fn standing(&self, path: &str, symbol: &str) -> Standing {
+    fn root_kind(&self, path: &str, symbol: &str) -> RootKind {
         let facts = self.facts(path);
-        self.resolver().standing(&facts, definition(&facts, symbol))
+        self.resolver().root_kind(&facts, definition(&facts, symbol))
     }
 
     /// The symbols in the file `to` that the references in the file `from` might mean.
@@ -164,16 +145,16 @@ fn code_in_a_helper_folder_serves_tests() {
 #[test]
 fn only_what_outside_code_can_call_is_a_root() {
     let mut tree = shop().with("internal/cart/cart.go", CART);
-    assert_eq!(tree.standing("cart/cart.go", "New"), Standing::Root);
-    assert_eq!(tree.standing("cart/cart.go", "fee"), Standing::Referenced);
-    assert_eq!(tree.standing("cart/cart.go", "Cart.Total"), Standing::WithOwner { expected: true });
-    assert_eq!(tree.standing("cart/cart.go", "Cart.round"), Standing::Referenced);
-    assert_eq!(tree.standing("internal/cart/cart.go", "New"), Standing::Referenced);
-    assert_eq!(tree.standing("internal/cart/cart.go", "Cart.Total"), Standing::WithOwner { expected: false });
+    assert_eq!(tree.root_kind("cart/cart.go", "New"), RootKind::Root);
+    assert_eq!(tree.root_kind("cart/cart.go", "fee"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("cart/cart.go", "Cart.Total"), RootKind::WithOwner { expected: true });
+    assert_eq!(tree.root_kind("cart/cart.go", "Cart.round"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("internal/cart/cart.go", "New"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("internal/cart/cart.go", "Cart.Total"), RootKind::WithOwner { expected: false });
 
     tree.settings.library = Some(false);
-    assert_eq!(tree.standing("cart/cart.go", "New"), Standing::Referenced);
-    assert_eq!(tree.standing("cart/cart.go", "init"), Standing::Root);
+    assert_eq!(tree.root_kind("cart/cart.go", "New"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("cart/cart.go", "init"), RootKind::Root);
 }
 
 #[test]

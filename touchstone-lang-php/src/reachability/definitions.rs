@@ -1,6 +1,6 @@
 //! Describes a class, function or method, and says from its own text whether outside code may call it.
 
-use touchstone_core::language::{Definition, DefinitionKind, Node, Standing, Step, Syntax, children, line_of};
+use touchstone_core::language::{Definition, DefinitionKind, Node, RootKind, Step, Syntax, children, line_of};
 
 use super::conventions::{calls_by_computed_name, is_called_by_convention, is_found_by_scanning};
 use crate::syntax::nodes::{CLASSES, comment_before, enclosing, symbol};
@@ -32,10 +32,10 @@ impl<'t> DefinitionReader<'t> {
         } else {
             DefinitionKind::Function
         };
-        let standing = match owner {
-            Some(class) if self.may_be_called_unnamed(node, class) => Standing::WithOwner { expected: true },
-            None if is_found_by_framework(node, file) => Standing::Root,
-            _ => Standing::Referenced,
+        let root_kind = match owner {
+            Some(class) if self.may_be_called_unnamed(node, class) => RootKind::WithOwner { expected: true },
+            None if is_found_by_framework(node, file) => RootKind::Root,
+            _ => RootKind::Referenced,
         };
         // Whoever uses a trait can call its private methods.
         let is_private = is_declared_private(node, file) && owner.is_some_and(|class| !is_trait(class));
@@ -48,7 +48,7 @@ impl<'t> DefinitionReader<'t> {
             // The node itself starts with its attributes.
             line: line_of(node.child_by_field_name("name").unwrap_or(node)),
             serves_tests: file.path.split('/').any(|folder| TEST_SUPPORT_FOLDERS.contains(&folder)),
-            standing,
+            root_kind,
             is_private,
         }
     }

@@ -28,7 +28,7 @@ impl Reachability for Php {
         }
         // Any word of a template or a configuration file might name code.
         let references = Reference::each_word(&source.to_ascii_lowercase(), &Qualifier::Unknown);
-        Facts { path: path.to_owned(), references, ..Facts::default() }
+        Facts { path: path.into(), references, ..Facts::default() }
     }
 
     fn names_code(&self, path: &str) -> bool {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use touchstone_core::Result;
 use touchstone_core::language::{
-    Definition, Facts, FileClass, Files, LanguageSettings, Qualifier, Reference, Resolver, Standing, file_name_of,
+    Definition, Facts, FileClass, Files, LanguageSettings, Qualifier, Reference, Resolver, RootKind, file_name_of,
     folder_of, within,
 };
 
@@ -57,8 +57,8 @@ fn describes_a_library(composer_json: &[u8]) -> bool {
 }
 
 impl Resolver for NamespaceResolver<'_> {
-    fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
-        if self.is_in_library(&file.path) && !definition.is_private { Standing::Root } else { definition.standing }
+    fn root_kind(&self, file: &Facts, definition: &Definition) -> RootKind {
+        if self.is_in_library(&file.path) && !definition.is_private { RootKind::Root } else { definition.root_kind }
     }
 
     fn might_bind(&self, from: &Facts, reference: &Reference, to: &Facts, definition: &Definition) -> bool {
@@ -77,7 +77,7 @@ impl Resolver for NamespaceResolver<'_> {
     }
 
     fn might_define(&self, path: &str, from: &Facts, reference: &Reference) -> bool {
-        path.ends_with(".php") && (path == from.path || reference.qualifier != Qualifier::Bare)
+        path.ends_with(".php") && (from.path == path || reference.qualifier != Qualifier::Bare)
     }
 
     fn spares(&self, file: &Facts, definition: &Definition) -> Result<bool> {

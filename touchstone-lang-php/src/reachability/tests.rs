@@ -1,11 +1,7 @@
 //! Checks the facts of small PHP files, and how their references resolve.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use touchstone_core::Result;
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Files, LanguageSettings, Reachability, Resolver, Standing,
+    Definition, DefinitionKind, Facts, LanguageSettings, MemoryFiles, Reachability, Resolver, RootKind,
 };
 
 use crate::Php;
@@ -13,41 +9,26 @@ use crate::Php;
 /// A tree of files in memory.
 #[derive(Default)]
 struct Tree {
-    files: BTreeMap<&'static str, Arc<[u8]>>,
+    files: MemoryFiles,
     settings: LanguageSettings,
 }
 
-impl Files for Tree {
-    fn paths(&self) -> Vec<&str> {
-        self.files.keys().copied().collect()
-    }
-
-    fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
-        Ok(self.files.get(path).cloned())
-    }
-
-    fn preload(&self, _: &[&str]) -> Result<()> {
-        Ok(())
-    }
-}
-
 impl Tree {
-    fn with(mut self, path: &'static str, source: &str) -> Self {
-        self.files.insert(path, source.trim_start().as_bytes().into());
-        self
+    fn with(self, path: &str, source: &str) -> Self {
+        Self { files: self.files.with(path, source.trim_start()), ..self }
     }
 
     fn facts(&self, path: &str) -> Facts {
-        Php.facts(path, self.files[path].clone())
+        Php.facts(path, self.files.source(path))
     }
 
     fn resolver(&self) -> Box<dyn Resolver + '_> {
-        Php.resolver(self, &self.settings).unwrap()
+        Php.resolver(&self.files, &self.settings).unwrap()
     }
 
-    fn standing(&self, path: &str, symbol: &str) -> Standing {
+    fn root_kind(&self, path: &str, symbol: &str) -> RootKind {
         let facts = self.facts(path);
-        self.resolver().standing(&facts, definition(&facts, symbol))
+        self.resolver().root_kind(&facts, definition(&facts, symbol))
     }
 
     /// The symbols in the file `to` that the references in the file `from` might mean.
@@ -85,7 +66,7 @@ class Cart {
 function fee() { return 1; }
 ";
 
-const CALLED_FROM_OUTSIDE: Standing = Standing::WithOwner { expected: true };
+const CALLED_FROM_OUTSIDE: RootKind = RootKind::WithOwner { expected: true };
 
 fn shop() -> Tree {
     Tree::default().with("src/Cart.php", CART)
@@ -144,20 +125,20 @@ fn a_template_reaches_whatever_it_spells() {
 #[test]
 fn an_application_needs_a_caller_for_all_but_conventional_methods() {
     let tree = shop().with("composer.json", r#"{"name": "shop/app", "type": "project"}"#);
-    assert_eq!(tree.standing("src/Cart.php", "Cart"), Standing::Referenced);
-    assert_eq!(tree.standing("src/Cart.php", "Cart::total"), Standing::Referenced);
-    assert_eq!(tree.standing("src/Cart.php", "Cart::getSize"), CALLED_FROM_OUTSIDE);
-    assert_eq!(tree.standing("src/Cart.php", "Cart::__toString"), CALLED_FROM_OUTSIDE);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart::total"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart::getSize"), CALLED_FROM_OUTSIDE);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart::__toString"), CALLED_FROM_OUTSIDE);
 }
 
 #[test]
 fn a_library_keeps_its_public_members_alive() {
     let mut tree = shop().with("composer.json", r#"{"name": "shop/basket"}"#);
-    assert_eq!(tree.standing("src/Cart.php", "Cart::total"), Standing::Root);
-    assert_eq!(tree.standing("src/Cart.php", "Cart::round"), Standing::Referenced);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart::total"), RootKind::Root);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart::round"), RootKind::Referenced);
 
     tree.settings.library = Some(false);
-    assert_eq!(tree.standing("src/Cart.php", "Cart::total"), Standing::Referenced);
+    assert_eq!(tree.root_kind("src/Cart.php", "Cart::total"), RootKind::Referenced);
 }
 
 #[test]
@@ -176,13 +157,13 @@ class Report extends Base {}
 class SoldOutException extends Exception {}
 ";
     let tree = Tree::default().with("a.php", source);
-    assert_eq!(tree.standing("a.php", "OrderController"), Standing::Root);
-    assert_eq!(tree.standing("a.php", "OrderController::show"), CALLED_FROM_OUTSIDE);
-    assert_eq!(tree.standing("a.php", "OrderController::helper"), Standing::Referenced);
-    assert_eq!(tree.standing("a.php", "Page"), Standing::Root);
-    assert_eq!(tree.standing("a.php", "Page::home"), CALLED_FROM_OUTSIDE);
-    assert_eq!(tree.standing("a.php", "Report"), Standing::Root);
-    assert_eq!(tree.standing("a.php", "SoldOutException"), Standing::Referenced);
+    assert_eq!(tree.root_kind("a.php", "OrderController"), RootKind::Root);
+    assert_eq!(tree.root_kind("a.php", "OrderController::show"), CALLED_FROM_OUTSIDE);
+    assert_eq!(tree.root_kind("a.php", "OrderController::helper"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("a.php", "Page"), RootKind::Root);
+    assert_eq!(tree.root_kind("a.php", "Page::home"), CALLED_FROM_OUTSIDE);
+    assert_eq!(tree.root_kind("a.php", "Report"), RootKind::Root);
+    assert_eq!(tree.root_kind("a.php", "SoldOutException"), RootKind::Referenced);
 }
 
 #[test]
@@ -199,8 +180,8 @@ class Bag {
 }
 ";
     let tree = Tree::default().with("a.php", source);
-    assert_eq!(tree.standing("a.php", "Router::home"), CALLED_FROM_OUTSIDE);
-    assert_eq!(tree.standing("a.php", "Bag::unused"), Standing::Referenced);
+    assert_eq!(tree.root_kind("a.php", "Router::home"), CALLED_FROM_OUTSIDE);
+    assert_eq!(tree.root_kind("a.php", "Bag::unused"), RootKind::Referenced);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What frameworks and protocols call without the project naming it.
 
 use touchstone_core::language::text::is_among;
-use touchstone_core::language::{Standing, file_name_of};
+use touchstone_core::language::{RootKind, file_name_of};
 
 use crate::syntax::nodes::last_name;
 
@@ -62,24 +62,24 @@ pub(super) enum Lineage {
 /// The lineage that comes from a base which is defined in another file.
 pub(super) fn lineage_of_outside(base: &str) -> Lineage {
     match bare_name(base) {
-        name if is_among(PLAIN_BASES, name) || base == "metaclass=ABCMeta" => Lineage::Plain,
-        name if is_among(UNLISTED_BASES, name) || name.ends_with("Error") || name.ends_with("Exception") => {
+        name if is_among(name, PLAIN_BASES) || base == "metaclass=ABCMeta" => Lineage::Plain,
+        name if is_among(name, UNLISTED_BASES) || name.ends_with("Error") || name.ends_with("Exception") => {
             Lineage::Called
         }
         _ => Lineage::Listed,
     }
 }
 
-pub(super) fn of_method(name: &str, class: &str, lineage: Lineage) -> Standing {
+pub(super) fn of_method(name: &str, class: &str, lineage: Lineage) -> RootKind {
     if is_special(name) {
-        return Standing::WithOwner { expected: true };
+        return RootKind::WithOwner { expected: true };
     }
     // Python mangles such a name, so only its own class can use it.
     if name.starts_with("__") {
-        return Standing::Referenced;
+        return RootKind::Referenced;
     }
     let may_override = lineage > Lineage::Plain || ROLE_SUFFIXES.iter().any(|suffix| class.ends_with(suffix));
-    if may_override || is_of_protocol(name) { Standing::WithOwner { expected: true } } else { Standing::Referenced }
+    if may_override || is_of_protocol(name) { RootKind::WithOwner { expected: true } } else { RootKind::Referenced }
 }
 
 fn is_of_protocol(method: &str) -> bool {

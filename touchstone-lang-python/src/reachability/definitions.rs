@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use touchstone_core::language::text::contains;
-use touchstone_core::language::{Definition, DefinitionKind, Node, Standing, Syntax, children, line_of};
+use touchstone_core::language::{Definition, DefinitionKind, Node, RootKind, Syntax, children, line_of};
 
 use super::conventions::{Lineage, is_hook, is_private, lineage_of_outside, of_method, registers};
 use crate::syntax::nodes::{decorators, each_definition, undecorated};
@@ -72,11 +72,11 @@ impl<'t> DefinitionReader<'t> {
             is_registered |= lineage == Lineage::Listed;
             self.lineages.insert(name, lineage);
         }
-        let standing = match classes.last() {
-            Some(_) if is_registered || kind == DefinitionKind::Class => Standing::WithOwner { expected: true },
+        let root_kind = match classes.last() {
+            Some(_) if is_registered || kind == DefinitionKind::Class => RootKind::WithOwner { expected: true },
             Some(class) => of_method(name, class, self.lineages[class]),
-            None if is_registered || self.lists_globals || is_hook(&file.path, name) => Standing::Root,
-            None => Standing::Referenced,
+            None if is_registered || self.lists_globals || is_hook(&file.path, name) => RootKind::Root,
+            None => RootKind::Referenced,
         };
 
         Definition {
@@ -88,7 +88,7 @@ impl<'t> DefinitionReader<'t> {
             line: line_of(definition),
             serves_tests: self.serves_tests,
             is_private: is_private(name),
-            standing,
+            root_kind,
         }
     }
 

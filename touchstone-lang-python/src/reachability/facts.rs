@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 
 use touchstone_core::language::text::words;
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, Node, Qualifier, Reference, Standing, Step, Syntax, fields, line_of, walk,
+    Definition, DefinitionKind, Facts, Node, Qualifier, Reference, RootKind, Step, Syntax, fields, line_of, walk,
 };
 
 use super::conventions::is_private;
@@ -217,7 +217,7 @@ impl<'t> ReferenceReader<'t> {
             line: line_of(item.node),
             serves_tests: false,
             is_private: is_private(local_name),
-            standing: if is_exported { Standing::Root } else { Standing::Referenced },
+            root_kind: if is_exported { RootKind::Root } else { RootKind::Referenced },
         });
     }
 

@@ -25,7 +25,7 @@ impl Reachability for Python {
             return facts::of_source(&parse(path, source));
         }
         let references = Reference::each_word(&source, &Qualifier::Unknown);
-        Facts { path: path.to_owned(), references, ..Facts::default() }
+        Facts { path: path.into(), references, ..Facts::default() }
     }
 
     fn names_code(&self, path: &str) -> bool {

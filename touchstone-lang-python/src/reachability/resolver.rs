@@ -2,7 +2,7 @@
 
 use touchstone_core::Result;
 use touchstone_core::language::{
-    Definition, DefinitionKind, Facts, FileClass, Files, LanguageSettings, Qualifier, Reference, Resolver, Standing,
+    Definition, DefinitionKind, Facts, FileClass, Files, LanguageSettings, Qualifier, Reference, Resolver, RootKind,
 };
 
 use super::conventions::is_private;
@@ -48,22 +48,22 @@ impl<'a> Modules<'a> {
 }
 
 impl Resolver for Modules<'_> {
-    fn standing(&self, file: &Facts, definition: &Definition) -> Standing {
+    fn root_kind(&self, file: &Facts, definition: &Definition) -> RootKind {
         if by_path(&file.path) == Some(FileClass::Support) {
-            return Standing::Root;
+            return RootKind::Root;
         }
-        if definition.standing != Standing::Referenced || definition.is_private {
-            return definition.standing;
+        if definition.root_kind != RootKind::Referenced || definition.is_private {
+            return definition.root_kind;
         }
-        let Some(path) = self.projects.path_in_library(&file.path) else { return Standing::Referenced };
+        let Some(path) = self.projects.path_in_library(&file.path) else { return RootKind::Referenced };
         // A library may hand out an instance of any class, even of a private one.
         if definition.owner.is_some() {
-            return Standing::WithOwner { expected: true };
+            return RootKind::WithOwner { expected: true };
         }
         if definition.kind == DefinitionKind::Link || dotted(path).split('.').any(is_private) {
-            return Standing::Referenced;
+            return RootKind::Referenced;
         }
-        Standing::Root
+        RootKind::Root
     }
 
     fn might_bind(&self, from: &Facts, reference: &Reference, to: &Facts, definition: &Definition) -> bool {
@@ -84,7 +84,7 @@ impl Resolver for Modules<'_> {
     }
 
     fn might_define(&self, path: &str, from: &Facts, reference: &Reference) -> bool {
-        path.ends_with(".py") && (path == from.path || reference.qualifier != Qualifier::Bare)
+        path.ends_with(".py") && (from.path == path || reference.qualifier != Qualifier::Bare)
     }
 
     fn spares(&self, file: &Facts, definition: &Definition) -> Result<bool> {

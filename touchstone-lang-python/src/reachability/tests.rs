@@ -1,45 +1,27 @@
 //! The facts of small files, and how they resolve in a tree that is held in memory.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use touchstone_core::Result;
-use touchstone_core::language::{Definition, Facts, Files, LanguageSettings, Qualifier, Reachability, Standing};
+use touchstone_core::language::{Definition, Facts, LanguageSettings, MemoryFiles, Qualifier, Reachability, RootKind};
 
 use crate::Python;
 
-const EXPECTED_OF_OWNER: Standing = Standing::WithOwner { expected: true };
+const EXPECTED_OF_OWNER: RootKind = RootKind::WithOwner { expected: true };
 
-struct Tree(BTreeMap<&'static str, &'static str>);
-
-impl Files for Tree {
-    fn paths(&self) -> Vec<&str> {
-        self.0.keys().copied().collect()
-    }
-
-    fn read(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
-        Ok(self.0.get(path).map(|source| source.as_bytes().into()))
-    }
-
-    fn preload(&self, _: &[&str]) -> Result<()> {
-        Ok(())
-    }
-}
+struct Tree(MemoryFiles);
 
 impl Tree {
     fn of(files: &[(&'static str, &'static str)]) -> Self {
-        Self(files.iter().copied().collect())
+        Self(files.iter().fold(MemoryFiles::default(), |all, (path, source)| all.with(path, source)))
     }
 
-    fn standing(&self, path: &str, symbol: &str) -> Standing {
-        let resolver = Python.resolver(self, &LanguageSettings::default()).unwrap();
-        let file = facts(path, self.0[path]);
-        resolver.standing(&file, definition(&file, symbol))
+    fn root_kind(&self, path: &str, symbol: &str) -> RootKind {
+        let resolver = Python.resolver(&self.0, &LanguageSettings::default()).unwrap();
+        let file = Python.facts(path, self.0.source(path));
+        resolver.root_kind(&file, definition(&file, symbol))
     }
 
     fn spares(&self, path: &str, symbol: &str) -> bool {
-        let resolver = Python.resolver(self, &LanguageSettings::default()).unwrap();
-        let file = facts(path, self.0[path]);
+        let resolver = Python.resolver(&self.0, &LanguageSettings::default()).unwrap();
+        let file = Python.facts(path, self.0.source(path));
         resolver.spares(&file, definition(&file, symbol)).unwrap()
     }
 }
@@ -110,17 +92,20 @@ class Cart:
 
 class Order(models.Model):
     def save(self): ...
+
+class Old(object): ...
+class Colour(enum.Enum): ...
 "#;
     let file = facts("a.py", source);
-    let standing = |symbol| definition(&file, symbol).standing;
+    let root_kind = |symbol| definition(&file, symbol).root_kind;
     for symbol in ["import exported", "index", "Order"] {
-        assert_eq!(standing(symbol), Standing::Root, "{symbol}");
+        assert_eq!(root_kind(symbol), RootKind::Root, "{symbol}");
     }
     for symbol in ["Cart.__len__", "Order.save"] {
-        assert_eq!(standing(symbol), EXPECTED_OF_OWNER, "{symbol}");
+        assert_eq!(root_kind(symbol), EXPECTED_OF_OWNER, "{symbol}");
     }
-    for symbol in ["import used", "cached", "Cart", "Cart.total"] {
-        assert_eq!(standing(symbol), Standing::Referenced, "{symbol}");
+    for symbol in ["import used", "cached", "Cart", "Cart.total", "Old", "Colour"] {
+        assert_eq!(root_kind(symbol), RootKind::Referenced, "{symbol}");
     }
 }
 
@@ -134,7 +119,7 @@ class Cart:
 ";
     let cart = facts("src/shop/cart.py", source);
     let tree = Tree::of(&[]);
-    let resolver = Python.resolver(&tree, &LanguageSettings::default()).unwrap();
+    let resolver = Python.resolver(&tree.0, &LanguageSettings::default()).unwrap();
     let meanings = |code: &str| {
         let from = facts("main.py", code);
         let reference = from.references.iter().find(|reference| reference.name == "total").unwrap();
@@ -164,14 +149,14 @@ class _Handle:
         ("shop/_inner.py", source),
         ("scripts/release.py", source),
     ]);
-    assert_eq!(tree.standing("shop/api.py", "public"), Standing::Root);
-    assert_eq!(tree.standing("shop/api.py", "_Handle.method"), EXPECTED_OF_OWNER);
-    assert_eq!(tree.standing("shop/api.py", "_private"), Standing::Referenced);
-    assert_eq!(tree.standing("shop/_inner.py", "public"), Standing::Referenced);
-    assert_eq!(tree.standing("scripts/release.py", "public"), Standing::Referenced);
+    assert_eq!(tree.root_kind("shop/api.py", "public"), RootKind::Root);
+    assert_eq!(tree.root_kind("shop/api.py", "_Handle.method"), EXPECTED_OF_OWNER);
+    assert_eq!(tree.root_kind("shop/api.py", "_private"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("shop/_inner.py", "public"), RootKind::Referenced);
+    assert_eq!(tree.root_kind("scripts/release.py", "public"), RootKind::Referenced);
 
-    tree.0.insert("manage.py", "");
-    assert_eq!(tree.standing("shop/api.py", "public"), Standing::Referenced);
+    tree.0 = tree.0.with("manage.py", "");
+    assert_eq!(tree.root_kind("shop/api.py", "public"), RootKind::Referenced);
 }
 
 #[test]

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex};
 
 use super::places::Access;
 use super::{Confinement, Mechanism, Network, Refusal, Rules, messages, seatbelt};
-use crate::language::locked;
+use crate::model::locked;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum RunKind {
+pub(crate) enum RunKind {
     /// Where these tests connect, mutants may connect too.
     Unmutated,
     #[default]
@@ -23,7 +23,7 @@ pub enum RunKind {
 /// Tells apart the sets of rules that a worker's processes have started under. A process that serves many runs can
 /// only serve those whose rules it has.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct RulesId {
+pub(crate) struct RulesId {
     copy: PathBuf,
     times_widened: usize,
     is_pretending: bool,
@@ -38,7 +38,7 @@ pub(super) struct CurrentRun {
     pub pretence: super::linux::Pretence,
 }
 
-pub struct Cell {
+pub(crate) struct Cell {
     confinement: Arc<Confinement>,
     run: Arc<Mutex<CurrentRun>>,
     #[cfg(target_os = "linux")]
@@ -46,7 +46,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub fn new(confinement: &Arc<Confinement>) -> Self {
+    pub(crate) fn new(confinement: &Arc<Confinement>) -> Self {
         Self {
             confinement: confinement.clone(),
             run: Arc::default(),
@@ -55,17 +55,17 @@ impl Cell {
         }
     }
 
-    pub fn can_pretend(&self) -> bool {
+    pub(crate) fn can_pretend(&self) -> bool {
         self.confinement.mechanism.observes()
     }
 
     /// Until the run ends, the worker's processes may write to `copy`.
-    pub fn begin_run(&self, copy: &Path, kind: RunKind) {
+    pub(crate) fn begin_run(&self, copy: &Path, kind: RunKind) {
         *locked(&self.run) = CurrentRun { kind, copy: Some(copy.to_owned()), ..CurrentRun::default() };
     }
 
     /// What the run was refused, less what is known to be harmless. `failures` is what its failed tests printed.
-    pub fn end_run<'f>(&self, failures: impl Iterator<Item = &'f str>) -> Vec<Refusal> {
+    pub(crate) fn end_run<'f>(&self, failures: impl Iterator<Item = &'f str>) -> Vec<Refusal> {
         let CurrentRun { mut refusals, copy, .. } = std::mem::take(&mut *locked(&self.run));
         if !self.confinement.mechanism.observes()
             && let Some(copy) = copy
@@ -77,7 +77,7 @@ impl Cell {
     }
 
     /// `None` between runs.
-    pub fn rules_id(&self) -> Option<RulesId> {
+    pub(crate) fn rules_id(&self) -> Option<RulesId> {
         let run = locked(&self.run);
         Some(RulesId {
             copy: run.copy.clone()?,
@@ -87,7 +87,7 @@ impl Cell {
     }
 
     /// The command as it has to be started here. Its standard streams are set afterwards.
-    pub fn wrap(&self, command: &mut Command) {
+    pub(crate) fn wrap(&self, command: &mut Command) {
         if self.confinement.mechanism == Mechanism::Seatbelt
             && let Some(id) = self.rules_id()
         {
@@ -95,7 +95,7 @@ impl Cell {
         }
     }
 
-    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+    pub(crate) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         let id = self.rules_id().ok_or_else(|| io::Error::other("no run has begun in this worker's confinement"))?;
         self.spawn_under(id, command)
     }

@@ -4,11 +4,25 @@ use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use crate::policy::config::ConfinementSetting;
-use crate::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Error, Result};
+
+/// Whether mutants run confined. Ordered from the strictest to the loosest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ConfinementSetting {
+    /// Where the system offers no confinement, mutation does not run, except in CI.
+    #[default]
+    Required,
+    /// There, mutants run unconfined.
+    IfAvailable,
+    Off,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mechanism {
+pub(crate) enum Mechanism {
     /// Landlock, with seccomp to show Touchstone each write and each connection.
     ObservedLandlock,
     /// Landlock alone, where seccomp's notifications are not to be had.
@@ -23,7 +37,7 @@ pub enum Mechanism {
 
 impl Mechanism {
     /// `scratch` is a folder in which the mechanism can be tried out.
-    pub fn choose(setting: ConfinementSetting, scratch: &Path) -> Result<Self> {
+    pub(crate) fn choose(setting: ConfinementSetting, scratch: &Path) -> Result<Self> {
         if setting == ConfinementSetting::Off {
             return Ok(Self::SwitchedOff);
         }
@@ -45,16 +59,16 @@ impl Mechanism {
     }
 
     /// Whether Touchstone restricts the tests itself, so that they may fail on that account.
-    pub fn restricts(self) -> bool {
+    pub(crate) fn restricts(self) -> bool {
         matches!(self, Self::ObservedLandlock | Self::Landlock | Self::Seatbelt)
     }
 
     /// Whether every refusal is seen as it happens. Otherwise only the tests' own messages tell.
-    pub fn observes(self) -> bool {
+    pub(crate) fn observes(self) -> bool {
         self == Self::ObservedLandlock
     }
 
-    pub fn description(self) -> &'static str {
+    pub(crate) fn description(self) -> &'static str {
         match self {
             Self::ObservedLandlock => "Landlock and seccomp restrict what mutants write, and where they connect",
             Self::Landlock => {

@@ -20,10 +20,17 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::cell::{Cell, RulesId, RunKind};
-pub use self::mechanism::Mechanism;
-pub use self::places::Places;
-use crate::language::locked;
+pub(crate) use self::cell::{Cell, RulesId, RunKind};
+pub(crate) use self::mechanism::{ConfinementSetting, Mechanism};
+pub(crate) use self::places::Places;
+use crate::model::locked;
+
+/// What the policy says of confinement.
+#[derive(Clone, Copy)]
+pub(crate) struct ConfinementSettings<'a> {
+    pub setting: ConfinementSetting,
+    pub writable: &'a BTreeSet<String>,
+}
 
 /// Something that confined tests tried to do, and were not allowed to.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,7 +46,7 @@ impl Refusal {
 
     pub fn path(&self) -> Option<PathBuf> {
         match self {
-            Self::Write(path) => Some(crate::path_on_disk(path)),
+            Self::Write(path) => Some(crate::model::path_on_disk(path)),
             Self::Connect(_) => None,
         }
     }
@@ -72,7 +79,7 @@ struct Rules {
 }
 
 /// The confinement of one language's mutants, which all workers share.
-pub struct Confinement {
+pub(crate) struct Confinement {
     pub mechanism: Mechanism,
     rules: Mutex<Arc<Rules>>,
     /// The unmutated tests are refused these too, and pass all the same.
@@ -82,7 +89,7 @@ pub struct Confinement {
 }
 
 impl Confinement {
-    pub fn new(mechanism: Mechanism, places: Places) -> Arc<Self> {
+    pub(crate) fn new(mechanism: Mechanism, places: Places) -> Arc<Self> {
         Arc::new(Self {
             mechanism,
             rules: Mutex::new(Arc::new(Rules { places, network: Network::Closed, times_widened: 0 })),
@@ -108,7 +115,7 @@ impl Confinement {
     }
 
     /// Opens the temporary folders and user's caches in which unmutated tests were refused. Says whether there were any.
-    pub fn widen_for<'r>(&self, refusals: impl Iterator<Item = &'r Refusal>) -> bool {
+    pub(crate) fn widen_for<'r>(&self, refusals: impl Iterator<Item = &'r Refusal>) -> bool {
         self.widen(|rules| {
             let mut has_changed = false;
             for path in refusals.filter_map(Refusal::path) {
@@ -119,7 +126,7 @@ impl Confinement {
     }
 
     /// For tests that fail only when confined, where nothing shows what they need. Says whether anything was left to open.
-    pub fn widen_by_guessing(&self) -> bool {
+    pub(crate) fn widen_by_guessing(&self) -> bool {
         if self.mechanism.observes() {
             return false;
         }
@@ -135,7 +142,7 @@ impl Confinement {
     }
 
     /// Notes what unmutated tests were refused in a run that was green.
-    pub fn call_harmless(&self, refusals: &[Refusal]) {
+    pub(crate) fn call_harmless(&self, refusals: &[Refusal]) {
         locked(&self.harmless).extend(refusals.iter().cloned());
     }
 

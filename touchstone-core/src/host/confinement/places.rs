@@ -19,7 +19,7 @@ const DEVICES: &[&str] = &["/dev"];
 const SYSTEM_TEMP: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Access {
+pub(crate) enum Access {
     // Where two places have the same path, the later of these wins.
     Writable,
     /// The home folder, which may lie in a temporary folder.
@@ -30,13 +30,13 @@ pub enum Access {
 }
 
 impl Access {
-    pub fn allows_writes(self) -> bool {
+    pub(crate) fn allows_writes(self) -> bool {
         matches!(self, Self::Writable | Self::Configured)
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Places {
+pub(crate) struct Places {
     /// Each place stands before those inside it.
     places: Vec<(PathBuf, Access)>,
     /// The temporary folders and user's caches, which are opened only if the unmutated tests need them.
@@ -47,7 +47,7 @@ pub struct Places {
 
 impl Places {
     /// `own` are the call's temporary folder and the toolchain's caches, and `configured` is the `writable` setting.
-    pub fn new(git: &Git, cache: &Path, own: &[PathBuf], configured: &BTreeSet<String>) -> Self {
+    pub(crate) fn new(git: &Git, cache: &Path, own: &[PathBuf], configured: &BTreeSet<String>) -> Self {
         let mut places = Self::default();
         places.spare.extend(SYSTEM_TEMP.map(PathBuf::from));
         places.spare.push(std::env::temp_dir());
@@ -78,17 +78,17 @@ impl Places {
         places
     }
 
-    pub fn add(&mut self, path: &Path, access: Access) {
+    pub(crate) fn add(&mut self, path: &Path, access: Access) {
         self.places.push((resolved(path), access));
         self.places.sort();
     }
 
-    pub fn all(&self) -> &[(PathBuf, Access)] {
+    pub(crate) fn all(&self) -> &[(PathBuf, Access)] {
         &self.places
     }
 
     /// `path` has no links in it.
-    pub fn allows_write(&self, path: &Path) -> bool {
+    pub(crate) fn allows_write(&self, path: &Path) -> bool {
         let nearest = self.places.iter().rfind(|(place, _)| path.starts_with(place));
         nearest.is_some_and(|(place, access)| {
             access.allows_writes() && entry_of(place, path).is_none_or(|entry| !self.foreign.contains(entry))
@@ -96,12 +96,12 @@ impl Places {
     }
 
     /// Whether a place that may not be written lies inside this folder.
-    pub fn has_protected_place_in(&self, folder: &Path) -> bool {
+    pub(crate) fn has_protected_place_in(&self, folder: &Path) -> bool {
         self.places.iter().any(|(place, _)| place.starts_with(folder) && !self.allows_write(place))
     }
 
     /// Opens a spare place, and the entry in it that holds this path, if that makes the path writable.
-    pub fn open_spare_place_for(&mut self, path: &Path) -> bool {
+    pub(crate) fn open_spare_place_for(&mut self, path: &Path) -> bool {
         if self.allows_write(path) {
             return false;
         }
@@ -125,7 +125,7 @@ impl Places {
         false
     }
 
-    pub fn open_spare_places(&mut self) -> bool {
+    pub(crate) fn open_spare_places(&mut self) -> bool {
         let spare = std::mem::take(&mut self.spare);
         for folder in &spare {
             self.add(folder, Access::Writable);

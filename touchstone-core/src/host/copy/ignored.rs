@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::CopyRules;
 use super::links::{LinkPlan, Links};
-use crate::Result;
+use super::mentions::Mentions;
 use crate::host::contained::ContainedFolder;
 use crate::host::git::Git;
 use crate::host::tree::Tree;
-use crate::language::{FileClass, Language, joined};
+use crate::model::Result;
+use crate::model::joined;
 use crate::model::{path_on_disk, path_text};
 
 /// A test may delete or overwrite anything that it can see, so ignored files are copied and not linked.
@@ -28,16 +30,16 @@ const PACKAGE_STORES: [&str; 4] = [".pnpm", ".bun", ".store", ".deno"];
 const LOOKED_AT: usize = 2000;
 
 /// Paths in the copy, each with the user's own file or folder.
-pub type Originals = BTreeMap<PathBuf, PathBuf>;
+pub(crate) type Originals = BTreeMap<PathBuf, PathBuf>;
 
-pub struct IgnoredFiles<'a> {
+pub(crate) struct IgnoredFiles<'a> {
     pub root: &'a ContainedFolder,
     pub links: &'a Links<'a>,
     /// Touchstone's cache, which may lie in an ignored folder and must not be copied into itself.
     pub cache: &'a Path,
     /// The paths that the `link` setting names.
     pub linked: &'a [String],
-    pub languages: &'a [Box<dyn Language>],
+    pub rules: &'a dyn CopyRules,
 }
 
 /// How a folder's own folders get into the copy.
@@ -48,22 +50,23 @@ enum Folders {
 }
 
 /// Gives a new worktree the ignored files of the main checkout that it lacks.
-pub fn fill_worktree(git: &Git, tree: &Tree, linked: &[String], languages: &[Box<dyn Language>]) -> Result<()> {
+pub(crate) fn fill_worktree(git: &Git, tree: &Tree, linked: &[String], rules: &dyn CopyRules) -> Result<()> {
     let root = &ContainedFolder::open(&git.root)?;
     let links = &Links::new(&git.checkouts(), root);
-    let ignored = IgnoredFiles { root, links, cache: &git.cache()?.copies, linked, languages };
+    let ignored = IgnoredFiles { root, links, cache: &git.cache()?.copies, linked, rules };
     let mut originals = ignored.list(git.main_checkout().as_slice(), tree)?;
     // What is there may be somebody's work, and so may a link that stands where a folder would go.
     originals.retain(|path, _| {
         let is_behind_a_link = path.ancestors().any(|above| root.join(above).is_symlink());
         !is_behind_a_link && !root.join(path).exists()
     });
-    ignored.provide_all(&originals)
+    ignored.provide_all(&originals)?;
+    Mentions::new(&git.checkouts(), root).point_at_the_copy(originals.keys())
 }
 
 impl IgnoredFiles<'_> {
     /// Each ignored file or folder, with the first checkout's original of it.
-    pub fn list(&self, checkouts: &[Git], tree: &Tree) -> Result<Originals> {
+    pub(crate) fn list(&self, checkouts: &[Git], tree: &Tree) -> Result<Originals> {
         let mut found = Originals::new();
         for git in checkouts {
             let listing = git.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
@@ -88,7 +91,7 @@ impl IgnoredFiles<'_> {
         Ok(found)
     }
 
-    pub fn provide_all(&self, originals: &Originals) -> Result<()> {
+    pub(crate) fn provide_all(&self, originals: &Originals) -> Result<()> {
         let originals: Vec<_> = originals.iter().collect();
         for siblings in originals.chunk_by(|(a, _), (b, _)| a.parent() == b.parent()) {
             let folder = self.root.folder(siblings[0].0.with_file_name(""))?;
@@ -99,7 +102,7 @@ impl IgnoredFiles<'_> {
         Ok(())
     }
 
-    pub fn provide(&self, original: &Path, path: &Path) -> Result<()> {
+    pub(crate) fn provide(&self, original: &Path, path: &Path) -> Result<()> {
         self.provide_in(&self.root.folder(path.with_file_name(""))?, original, path)
     }
 
@@ -168,11 +171,9 @@ impl IgnoredFiles<'_> {
         strays.iter().try_for_each(|name| copy.remove(name))
     }
 
-    /// A test that is not in the tree must not help the tree to pass.
     fn is_unwanted(&self, path: &Path, original: &Path) -> bool {
         let text = path_text(path.as_os_str().as_bytes());
-        let mut classes = self.languages.iter().filter_map(|language| language.classify(&text));
-        original.starts_with(self.cache) || classes.any(|class| matches!(class, FileClass::Test | FileClass::Residue))
+        original.starts_with(self.cache) || self.rules.leaves_out(&text)
     }
 
     fn is_larger(&self, original: &Path, most_files: usize) -> bool {

@@ -12,25 +12,25 @@ use std::path::{Component, Path, PathBuf};
 use crate::host::checkout::resolved;
 use crate::host::git::Git;
 
-pub struct Links<'a> {
+pub(crate) struct Links<'a> {
     checkouts: Vec<PathBuf>,
     copy: &'a Path,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum LinkPlan {
+pub(crate) enum LinkPlan {
     Link(PathBuf),
     /// In the copy the link would point at itself, so what it points at takes its place.
     Content(PathBuf),
 }
 
 impl<'a> Links<'a> {
-    pub fn new(checkouts: &[Git], copy: &'a Path) -> Self {
+    pub(crate) fn new(checkouts: &[Git], copy: &'a Path) -> Self {
         Self { checkouts: checkouts.iter().map(|git| resolved(&git.root)).collect(), copy }
     }
 
     /// `path` is the link's place in the copy, and `original_folder` holds the user's own link.
-    pub fn plan(&self, path: &Path, original_folder: &Path, target: &Path) -> LinkPlan {
+    pub(crate) fn plan(&self, path: &Path, original_folder: &Path, target: &Path) -> LinkPlan {
         if stays_inside(&path.with_file_name("").join(target)) {
             return LinkPlan::Link(target.to_owned());
         }

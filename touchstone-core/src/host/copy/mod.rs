@@ -1,15 +1,17 @@
 //! The private copy in which tests run. Its path is stable, so the compilers' caches stay warm.
 //!
 //! To a test it is the user's checkout: it has the measured tree (`tracked`), the files that git ignores (`ignored`),
-//! links that lead where they should (`links`), and a repository of its own with the user's history (`repository`).
+//! links and paths that lead where they should (`links`, `mentions`), and a repository of its own with the user's
+//! history (`repository`).
 //! Git checks the tracked files out, and never writes through a link. All other writing is a [`ContainedFolder`]'s.
 
-pub mod ignored;
+pub(crate) mod ignored;
 mod links;
+mod mentions;
 mod repository;
 mod strays;
 mod tracked;
-pub mod writes;
+pub(crate) mod writes;
 
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
@@ -19,21 +21,31 @@ use std::time::SystemTime;
 
 use self::ignored::IgnoredFiles;
 use self::links::{LinkPlan, Links};
+use self::mentions::Mentions;
 use self::repository::Histories;
 use self::tracked::TrackedFiles;
 use super::checkout::normalized;
 use super::contained::ContainedFolder;
+use super::files::lock_file;
 use super::git::Git;
-use super::lock_file;
 use super::tree::Tree;
-use crate::language::{Language, locked};
+use crate::model::locked;
 use crate::model::path_on_disk;
-use crate::{Error, Result};
+use crate::model::{Error, Result};
 
 /// These levels above the root leave room for links to what the build expects there.
 const SPARE_LEVELS: &str = "above/a/b";
 
-pub struct PrivateCopy {
+/// What a copy has to know of the languages.
+pub(crate) trait CopyRules: Sync {
+    /// Whether an ignored file stays out of the copy.
+    fn leaves_out(&self, path: &str) -> bool;
+
+    /// The paths above the repository's root that a build refers to, such as `../other-module`.
+    fn outside_paths(&self, tree: &Tree) -> Result<BTreeSet<String>>;
+}
+
+pub(crate) struct PrivateCopy {
     pub root: ContainedFolder,
     /// Holds the root, and Touchstone's own notes about it, where no mutant can write.
     slot: ContainedFolder,
@@ -49,7 +61,7 @@ pub struct PrivateCopy {
 impl PrivateCopy {
     /// Takes the first of this repository's copies that no other run is using.
     /// Each `job` has its own, since a compiler's cache is warm only for the path at which it was filled.
-    pub fn lease(git: &Git, job: &str, linked: &[String]) -> Result<Self> {
+    pub(crate) fn lease(git: &Git, job: &str, linked: &[String]) -> Result<Self> {
         let cache = git.cache()?;
         for number in 0.. {
             let name = format!("{job}-{number}");
@@ -76,7 +88,7 @@ impl PrivateCopy {
     }
 
     /// Makes the copy equal to `tree` plus the user's ignored files, touching only what differs.
-    pub fn update(&self, tree: &Tree, languages: &[Box<dyn Language>]) -> Result<()> {
+    pub(crate) fn update(&self, tree: &Tree, rules: &dyn CopyRules) -> Result<()> {
         let checkouts = self.git.checkouts();
         let links = Links::new(&checkouts, &self.root);
         let ignored = IgnoredFiles {
@@ -84,7 +96,7 @@ impl PrivateCopy {
             links: &links,
             cache: &self.git.cache()?.copies,
             linked: &self.linked,
-            languages,
+            rules,
         };
         let (originals, history) = rayon::join(|| ignored.list(&checkouts, tree), || self.histories.of(&self.git));
         let originals = originals?;
@@ -92,17 +104,15 @@ impl PrivateCopy {
         let tracked = TrackedFiles { copy: self, links: &links, ignored: &ignored };
         let mut provided = tracked.check_out(&checkouts, tree, Path::new(""), &originals)?;
         ignored.provide_all(&originals)?;
+        Mentions::new(&checkouts, &self.root).point_at_the_copy(originals.keys())?;
         provided.extend(originals.into_keys());
         *locked(&self.provided) = provided;
-        self.link_outside_paths(tree, languages, &links)
+        self.link_outside_paths(tree, rules, &links)
     }
 
     /// Links what the build expects above the root, such as a module beside the repository.
-    fn link_outside_paths(&self, tree: &Tree, languages: &[Box<dyn Language>], links: &Links<'_>) -> Result<()> {
-        let mut outside = BTreeSet::new();
-        for language in languages {
-            outside.extend(language.runner().outside_paths(tree)?);
-        }
+    fn link_outside_paths(&self, tree: &Tree, rules: &dyn CopyRules, links: &Links<'_>) -> Result<()> {
+        let outside = rules.outside_paths(tree)?;
         let above = self.slot.folder("above")?;
         let mut linked: Vec<PathBuf> = Vec::new();
         for path in outside.iter().map(|path| path_on_disk(path)) {
@@ -125,7 +135,7 @@ impl PrivateCopy {
     }
 
     /// The files that differ from the tree, and the new ones that git would not ignore.
-    pub fn disturbed(&self) -> Result<Vec<String>> {
+    pub(crate) fn disturbed(&self) -> Result<Vec<String>> {
         let mut paths = tracked::differences(self)?;
         let provided = locked(&self.provided);
         paths.retain(|path| !path_on_disk(path).ancestors().any(|above| provided.contains(above)));
@@ -133,7 +143,7 @@ impl PrivateCopy {
     }
 
     /// The file system's own clock, which runs behind the system's.
-    pub fn now(&self) -> Result<SystemTime> {
+    pub(crate) fn now(&self) -> Result<SystemTime> {
         self.slot.write("stamp", b"now")?;
         let stamp = self.slot.join("stamp");
         stamp.metadata().and_then(|data| data.modified()).map_err(Error::file(&stamp))

@@ -14,11 +14,11 @@ use super::tracked::PLAIN_CHECKOUT;
 use crate::host::contained::ContainedFolder;
 use crate::host::git::{Git, finish, line};
 use crate::host::tree::Tree;
-use crate::language::locked;
-use crate::{Error, Result};
+use crate::model::{CommitId, locked};
+use crate::model::{Error, Result};
 
 /// The parts of `.git` that change when a test commits, tags, switches branches or changes a setting.
-pub const STATE: [&str; 6] = ["HEAD", "config", "packed-refs", "refs", "refs/heads", "refs/tags"];
+pub(super) const STATE: [&str; 6] = ["HEAD", "config", "packed-refs", "refs", "refs/heads", "refs/tags"];
 /// Touchstone keeps its probes' log and its runtime here too, where no test runner looks.
 const TOUCHSTONES_OWN: [&str; 2] = ["probe.log", "runtime"];
 /// Files that the user's repository may have, and that decide what git answers.
@@ -28,7 +28,7 @@ const OWN_SETTINGS: [(&str, &str); 4] =
 const SHA_256_DIGITS: usize = 64;
 
 /// A repository's refs.
-pub struct History {
+pub(super) struct History {
     head: Option<String>,
     branch: Option<String>,
     /// Every ref, as `packed-refs` lists them.
@@ -39,10 +39,10 @@ pub struct History {
 
 /// Reads each repository's history once, since a copy may be restored after every mutant.
 #[derive(Default)]
-pub struct Histories(Mutex<HashMap<PathBuf, Arc<History>>>);
+pub(super) struct Histories(Mutex<HashMap<PathBuf, Arc<History>>>);
 
 impl Histories {
-    pub fn of(&self, git: &Git) -> Result<Arc<History>> {
+    pub(super) fn of(&self, git: &Git) -> Result<Arc<History>> {
         if let Some(known) = locked(&self.0).get(&git.git_dir) {
             return Ok(known.clone());
         }
@@ -75,9 +75,9 @@ impl History {
 
     /// HEAD is the user's own, but on the base it is that commit.
     fn head_for(&self, tree: &Tree) -> String {
-        let commit = tree.commit.as_ref().or(self.head.as_ref());
+        let commit = tree.commit.as_ref().map(CommitId::as_str).or(self.head.as_deref());
         match (&self.branch, commit) {
-            (Some(branch), _) if commit == self.head.as_ref() => format!("ref: refs/heads/{branch}\n"),
+            (Some(branch), _) if commit == self.head.as_deref() => format!("ref: refs/heads/{branch}\n"),
             (_, Some(commit)) => format!("{commit}\n"),
             (_, None) => "ref: refs/heads/main\n".to_owned(),
         }
@@ -85,10 +85,10 @@ impl History {
 }
 
 /// Undoes whatever tests have done to the repository in `folder`. `index` lists the tree that is checked out there.
-pub fn restore(folder: &ContainedFolder, git: &Git, history: &History, tree: &Tree, index: &Path) -> Result<()> {
+pub(super) fn restore(folder: &ContainedFolder, git: &Git, history: &History, tree: &Tree, index: &Path) -> Result<()> {
     let mut files: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
     files.insert("HEAD".into(), history.head_for(tree).into());
-    files.insert("config".into(), config(git, tree));
+    files.insert("config".into(), config(git, &tree.id()?));
     files.insert("packed-refs".into(), history.packed.clone());
     // The store of snapshots borrows the user's objects in its turn.
     let objects = git.snapshots().map_or(git.common_dir.join("objects"), Path::to_owned);
@@ -122,7 +122,7 @@ pub fn restore(folder: &ContainedFolder, git: &Git, history: &History, tree: &Tr
 }
 
 /// The user's settings are included and not copied, so `git config` in a test changes only this file.
-fn config(git: &Git, tree: &Tree) -> Vec<u8> {
+fn config(git: &Git, tree_id: &str) -> Vec<u8> {
     let mut text = b"[include]\npath = \"".to_vec();
     for &byte in git.common_dir.join("config").as_os_str().as_bytes() {
         if matches!(byte, b'"' | b'\\') {
@@ -131,7 +131,7 @@ fn config(git: &Git, tree: &Tree) -> Vec<u8> {
         text.push(byte);
     }
     text.extend(b"\"\n");
-    let format: &[(&str, &str)] = if tree.id.len() == SHA_256_DIGITS {
+    let format: &[(&str, &str)] = if tree_id.len() == SHA_256_DIGITS {
         &[("core.repositoryFormatVersion", "1"), ("extensions.objectFormat", "sha256")]
     } else {
         &[("core.repositoryFormatVersion", "0")]

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::Result;
 use crate::host::contained::ContainedFolder;
+use crate::model::Result;
 
 /// What belongs in a folder, by name.
 #[derive(Default)]
-pub struct Wanted(HashMap<OsString, Entry>);
+pub(super) struct Wanted(HashMap<OsString, Entry>);
 
-pub enum Entry {
+pub(super) enum Entry {
     /// A file or a link.
     File,
     Folder(Wanted),
@@ -21,7 +21,7 @@ pub enum Entry {
 
 impl Wanted {
     /// The folders above the path are wanted too.
-    pub fn add(&mut self, path: &Path, entry: Entry) {
+    pub(super) fn add(&mut self, path: &Path, entry: Entry) {
         let Some(name) = path.file_name() else { return };
         let mut folder = self;
         for above in path.parent().into_iter().flatten() {
@@ -34,7 +34,7 @@ impl Wanted {
     }
 
     /// Removes everything else, and makes each wanted folder writable again.
-    pub fn remove_others(&self, folder: &ContainedFolder) -> Result<()> {
+    pub(super) fn remove_others(&self, folder: &ContainedFolder) -> Result<()> {
         for (name, kind) in folder.entries()? {
             match self.0.get(&name) {
                 Some(Entry::Untouched) => {}

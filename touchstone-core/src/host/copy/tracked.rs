@@ -12,15 +12,15 @@ use super::ignored::{IgnoredFiles, Originals};
 use super::links::{LinkPlan, Links};
 use super::strays::{Entry, Wanted};
 use super::{PrivateCopy, repository};
-use crate::Result;
 use crate::host::contained::ContainedFolder;
 use crate::host::git::{Git, NO_HOOKS, entries, succeed};
-use crate::host::tree::Tree;
-use crate::language::file_name_of;
+use crate::host::tree::{Depth, Tree};
+use crate::model::Result;
+use crate::model::{CommitId, file_name_of};
 use crate::model::{path_on_disk, short_id};
 
 /// Settings under which a checkout gives every file, and runs no hook or monitor of the user's.
-pub const PLAIN_CHECKOUT: [(&str, &str); 7] = [
+pub(super) const PLAIN_CHECKOUT: [(&str, &str); 7] = [
     ("core.sparseCheckout", "false"),
     ("core.splitIndex", "false"),
     ("core.fsmonitor", "false"),
@@ -30,7 +30,7 @@ pub const PLAIN_CHECKOUT: [(&str, &str); 7] = [
     ("submodule.recurse", "false"),
 ];
 
-pub struct TrackedFiles<'a> {
+pub(super) struct TrackedFiles<'a> {
     pub copy: &'a PrivateCopy,
     pub links: &'a Links<'a>,
     pub ignored: &'a IgnoredFiles<'a>,
@@ -39,7 +39,7 @@ pub struct TrackedFiles<'a> {
 impl TrackedFiles<'_> {
     /// Checks the first of `checkouts` out at `place` in the copy, and removes all else there but `ignored`.
     /// Returns the links that had to be redirected.
-    pub fn check_out(
+    pub(super) fn check_out(
         &self,
         checkouts: &[Git],
         tree: &Tree,
@@ -74,6 +74,7 @@ impl TrackedFiles<'_> {
             .filter(|folder| folder.join(".git").exists())
             .filter_map(|folder| Git::other(&folder).ok())
             .collect();
+        let commit = &CommitId::from_git(commit);
         checkouts.retain(|git| git.tree_of(commit).is_ok());
         let place = place.join(path);
         let Some(git) = checkouts.first() else {
@@ -81,7 +82,7 @@ impl TrackedFiles<'_> {
             Wanted::default().remove_others(&self.copy.root.folder(place)?)?;
             return Ok(BTreeSet::new());
         };
-        let tree = Tree::open(git, "")?.of_commit(commit)?;
+        let tree = Tree::empty(git, Depth::Whole).of_commit(commit)?;
         self.check_out(&checkouts, &tree, &place, &Originals::new())
     }
 
@@ -115,7 +116,7 @@ fn wanted<'p>(tree: &Tree, provided: impl Iterator<Item = &'p PathBuf>) -> Wante
 }
 
 /// The files of the copy that differ from its tree, and the new ones that git would not ignore.
-pub fn differences(copy: &PrivateCopy) -> Result<Vec<String>> {
+pub(super) fn differences(copy: &PrivateCopy) -> Result<Vec<String>> {
     let mut command = Index::of(copy, &copy.git, &copy.root, Path::new("")).command();
     command.args(["ls-files", "-z", "--modified", "--others", "--exclude-standard", "--deduplicate"]);
     Ok(entries(&succeed(command.arg("--exclude=node_modules"), None)?).collect())
@@ -162,7 +163,7 @@ impl<'a> Index<'a> {
         let conditions = [attributes(tree).as_bytes(), &links].concat();
         let is_reusable = std::fs::read(self.slot.join(&conditions_file)).is_ok_and(|known| known == conditions);
 
-        let read_tree = || succeed(self.command().args(["read-tree", "--reset", "-u", &tree.id]), None);
+        let read_tree = || succeed(self.command().args(["read-tree", "--reset", "-u", &tree.id()?]), None);
         if !is_reusable || read_tree().is_err() {
             self.slot.remove(&self.name)?;
             self.slot.write(&conditions_file, &conditions)?;

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::repository;
 
 /// Whether anything was written, added or removed after that moment.
-pub fn touched_since(root: &Path, moment: SystemTime) -> bool {
+pub(crate) fn touched_since(root: &Path, moment: SystemTime) -> bool {
     has_repository_changed(root, moment)
         || entries(root).any(|entry| entry.is_none_or(|entry| is_newer(entry.path(), moment)))
 }
@@ -30,7 +30,7 @@ fn is_newer(path: &Path, moment: SystemTime) -> bool {
 
 /// Answers the same question before every run, where looking at each file of a large tree would cost more than the run.
 #[derive(Default)]
-pub struct Writes {
+pub(crate) struct Writes {
     intact_at: Option<SystemTime>,
     #[cfg(target_os = "linux")]
     notices: Option<notices::Notices>,
@@ -38,7 +38,7 @@ pub struct Writes {
 
 impl Writes {
     /// True until the tree has first been called intact. After a true answer, restore it and call it intact again.
-    pub fn any_in(&self, root: &Path) -> bool {
+    pub(crate) fn any_in(&self, root: &Path) -> bool {
         let Some(moment) = self.intact_at else { return true };
         #[cfg(target_os = "linux")]
         if let Some(notices) = &self.notices {
@@ -48,7 +48,7 @@ impl Writes {
     }
 
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub fn call_intact(&mut self, root: &Path, now: SystemTime) {
+    pub(crate) fn call_intact(&mut self, root: &Path, now: SystemTime) {
         self.intact_at = Some(now);
         #[cfg(target_os = "linux")]
         {
@@ -77,14 +77,14 @@ mod notices {
     const READING: WatchFlags = WatchFlags::ACCESS.union(WatchFlags::OPEN).union(WatchFlags::CLOSE_NOWRITE);
 
     /// The kernel queues each change as it is made, so the queue is complete once the tests have ended.
-    pub struct Notices {
+    pub(super) struct Notices {
         queue: OwnedFd,
         folders: HashMap<i32, PathBuf>,
     }
 
     impl Notices {
         /// `None` for a small tree, and where the system has no watches to spare.
-        pub fn renewed(earlier: Option<Self>, root: &Path) -> Option<Self> {
+        pub(super) fn renewed(earlier: Option<Self>, root: &Path) -> Option<Self> {
             let entries = super::entries(root).collect::<Option<Vec<_>>>().filter(|all| all.len() >= FEWEST_ENTRIES)?;
             let open = || inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok();
             let queue = earlier.map(|earlier| earlier.queue).or_else(open)?;
@@ -98,7 +98,7 @@ mod notices {
         }
 
         /// A file that has its old time back, as a mutated one does, was not written.
-        pub fn tell_of_a_write(&self, moment: SystemTime) -> bool {
+        pub(super) fn tell_of_a_write(&self, moment: SystemTime) -> bool {
             let mut buffer = [MaybeUninit::uninit(); 4096];
             let mut reader = inotify::Reader::new(&self.queue, &mut buffer);
             loop {
@@ -122,8 +122,8 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::language::ContainedFolder;
-    use crate::language::probe::Overwrite;
+    use crate::host::contained::ContainedFolder;
+    use crate::host::overwrite::Overwrite;
 
     #[test]
     fn each_kind_of_write_is_seen_in_a_tree_of_any_size() {

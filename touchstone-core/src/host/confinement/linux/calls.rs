@@ -12,7 +12,7 @@ use super::servers::Address;
 use crate::host::checkout::resolved;
 
 /// As the kernel's audit names it. Elsewhere there is no observer.
-pub const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
+pub(super) const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
     Some(0xC000_003E)
 } else if cfg!(all(target_arch = "aarch64", target_endian = "little")) {
     Some(0xC000_00B7)
@@ -27,19 +27,19 @@ const SYS_FCHMODAT2: c_long = 452;
 /// A path below these means another file in each process, so it is left to Landlock.
 const PER_PROCESS: [&str; 5] = ["/dev/fd", "/dev/stdout", "/dev/stderr", "/proc/self/fd", "/proc/thread-self/fd"];
 
-pub enum Request {
+pub(super) enum Request {
     Files(Vec<FileAccess>),
     Connect(Address),
 }
 
-pub struct FileAccess {
+pub(super) struct FileAccess {
     /// Without links.
     pub path: PathBuf,
     pub effect: Effect,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub(super) enum Effect {
     /// Asks whether a path is there, or what it is.
     Look,
     Read,
@@ -57,7 +57,7 @@ pub enum Effect {
 }
 
 /// A call to stop at.
-pub struct Trap {
+pub(super) struct Trap {
     pub number: c_long,
     /// An argument, and bits of which it must have one.
     pub only_with: Option<(usize, u32)>,
@@ -171,7 +171,7 @@ fn all_calls() -> impl Iterator<Item = &'static (c_long, Shape)> {
 }
 
 /// Reads are many, so only a run that pretends stops at them.
-pub fn traps(sees_reads: bool) -> Vec<Trap> {
+pub(super) fn traps(sees_reads: bool) -> Vec<Trap> {
     let mut traps = Vec::new();
     for &(number, shape) in all_calls() {
         let only_with = match shape {
@@ -187,7 +187,7 @@ pub fn traps(sees_reads: bool) -> Vec<Trap> {
 }
 
 /// `None` where the call names nothing that can be judged, and is left to Landlock.
-pub fn request(call: &Notification) -> Option<Request> {
+pub(super) fn request(call: &Notification) -> Option<Request> {
     let (_, shape) = all_calls().find(|(number, _)| *number == call.number())?;
     let access = |place, effect, last_link| Some(FileAccess { path: path(call, place, last_link)?, effect });
     let accesses = match *shape {

@@ -15,12 +15,12 @@ use super::calls::{self, Trap};
 /// Has the kernel switch straight between a process and the listener, which is several times as fast.
 const SYNC_WAKE_UP: u64 = 1;
 
-pub struct Listener(OwnedFd);
+pub(super) struct Listener(OwnedFd);
 
 /// A system call that waits for its answer.
-pub struct Notification(seccomp_notif);
+pub(super) struct Notification(seccomp_notif);
 
-pub enum Answer {
+pub(super) enum Answer {
     /// The kernel carries the call out, if Landlock lets it.
     Proceed,
     Fail(Errno),
@@ -32,7 +32,7 @@ pub enum Answer {
 
 impl Listener {
     /// The thread must have given up new privileges, as it has once Landlock restricts it.
-    pub fn filter_this_thread(sees_reads: bool) -> io::Result<Self> {
+    pub(super) fn filter_this_thread(sees_reads: bool) -> io::Result<Self> {
         let architecture = calls::ARCHITECTURE.ok_or_else(|| io::Error::other("unknown system calls"))?;
         let mut filter = filter(architecture, &calls::traps(sees_reads));
         let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
@@ -58,7 +58,7 @@ impl Listener {
     }
 
     /// `None` once `stop` is closed, or no filtered process is left.
-    pub fn next(&self, stop: &io::PipeReader) -> Option<Notification> {
+    pub(super) fn next(&self, stop: &io::PipeReader) -> Option<Notification> {
         loop {
             let mut waiting = [PollFd::new(&self.0, PollFlags::IN), PollFd::new(stop, PollFlags::IN)];
             rustix::io::retry_on_intr(|| poll(&mut waiting, None)).ok()?;
@@ -75,7 +75,7 @@ impl Listener {
     }
 
     /// A process that has died meanwhile needs no answer, so a failure is not reported.
-    pub fn answer(&self, notification: &Notification, answer: Answer) {
+    pub(super) fn answer(&self, notification: &Notification, answer: Answer) {
         let mut response = libc::seccomp_notif_resp { id: notification.0.id, val: 0, error: 0, flags: 0 };
         match answer {
             Answer::Proceed => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
@@ -104,20 +104,20 @@ impl Listener {
 }
 
 impl Notification {
-    pub fn number(&self) -> libc::c_long {
+    pub(super) fn number(&self) -> libc::c_long {
         self.0.data.nr.into()
     }
 
-    pub fn thread(&self) -> u32 {
+    pub(super) fn thread(&self) -> u32 {
         self.0.pid
     }
 
-    pub fn argument(&self, index: usize) -> u64 {
+    pub(super) fn argument(&self, index: usize) -> u64 {
         self.0.data.args[index]
     }
 
     /// Up to `length` bytes of the process's memory, from where an argument points.
-    pub fn memory_at(&self, argument: usize, length: usize) -> Option<Vec<u8>> {
+    pub(super) fn memory_at(&self, argument: usize, length: usize) -> Option<Vec<u8>> {
         let mut bytes = vec![0; length];
         let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
         let theirs = libc::iovec { iov_base: self.argument(argument) as *mut libc::c_void, iov_len: length };

@@ -49,7 +49,7 @@ pub(super) struct Spawner {
 }
 
 impl Spawner {
-    pub fn start(rules: Rules, observer: Option<Observer>) -> io::Result<Self> {
+    pub(super) fn start(rules: Rules, observer: Option<Observer>) -> io::Result<Self> {
         let (commands, to_start) = mpsc::channel::<Command>();
         let (hand_back, started) = mpsc::channel();
         let (tell_ready, ready) = mpsc::channel();
@@ -76,7 +76,7 @@ impl Spawner {
         Ok(Self { commands, started, _observing: observing })
     }
 
-    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+    pub(super) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         let lent = std::mem::replace(command, Command::new(""));
         self.commands.send(lent).map_err(io::Error::other)?;
         let (returned, child) = self.started.recv().map_err(io::Error::other)?;

@@ -14,9 +14,9 @@ use super::listener::{Answer, Listener};
 use super::servers::Address;
 use crate::host::confinement::cell::CurrentRun;
 use crate::host::confinement::{Confinement, Places, Refusal, RunKind};
-use crate::language::locked;
+use crate::model::locked;
 
-pub struct Observer {
+pub(crate) struct Observer {
     pub confinement: Arc<Confinement>,
     pub places: Places,
     pub(in crate::host::confinement) run: Arc<Mutex<CurrentRun>>,

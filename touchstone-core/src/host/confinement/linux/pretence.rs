@@ -22,7 +22,7 @@ enum Kind {
 
 /// What each path would now be, had the writes been carried out.
 #[derive(Default)]
-pub struct Pretence(HashMap<PathBuf, Kind>);
+pub(crate) struct Pretence(HashMap<PathBuf, Kind>);
 
 impl Pretence {
     /// `None` for a call that cannot be pretended, because the process is sure to read what it has written.

@@ -12,7 +12,7 @@ use crate::host::confinement::places::{Access, Places};
 use crate::host::confinement::{Network, Rules};
 
 /// With an observer, Landlock may open more than the rules do, since the observer refuses the rest.
-pub fn restrict_this_thread(rules: &Rules, is_observed: bool) -> io::Result<()> {
+pub(super) fn restrict_this_thread(rules: &Rules, is_observed: bool) -> io::Result<()> {
     let mut opened = Vec::new();
     for (path, access) in rules.places.all().iter().filter(|(_, access)| access.allows_writes()) {
         if !is_observed {

@@ -12,7 +12,7 @@ use std::thread::JoinHandle;
 
 use crate::host::checkout::resolved;
 use crate::host::confinement::Places;
-use crate::language::locked;
+use crate::model::locked;
 
 /// Looking a name up changes nothing, and a name that does not exist should fail as it would unconfined.
 const DNS_PORT: u16 = 53;
@@ -21,7 +21,7 @@ const NAME_SERVICES: [&str; 3] = ["/run/nscd", "/run/systemd/resolve", "/run/sys
 const LISTENING: [(&str, &str); 4] = [("tcp", "0A"), ("tcp6", "0A"), ("udp", "07"), ("udp6", "07")];
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Address {
+pub(super) enum Address {
     Internet(SocketAddr),
     SocketFile(PathBuf),
     /// With `@` for each zero byte, as the kernel lists it.
@@ -38,7 +38,7 @@ impl fmt::Display for Address {
     }
 }
 
-pub struct Servers {
+pub(crate) struct Servers {
     /// The kernel takes some milliseconds to list its sockets, and most tests never connect.
     listing: Mutex<Option<JoinHandle<HashSet<Address>>>>,
     listening_before: OnceLock<HashSet<Address>>,
@@ -47,7 +47,7 @@ pub struct Servers {
 
 impl Servers {
     /// Without `lists`, no server counts as having been there before.
-    pub fn new(lists: bool) -> Self {
+    pub(crate) fn new(lists: bool) -> Self {
         let listing = if lists { Some(std::thread::spawn(listening)) } else { None };
         Self { listing: Mutex::new(listing), listening_before: OnceLock::new(), allowed: Mutex::default() }
     }

@@ -1,0 +1,136 @@
+//! Runs the gates in their lanes. Each result is recorded, and a record of the same inputs is reused.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use tracing::debug;
+
+use super::context::GateContext;
+use super::declaration::{Circumstance, Lane};
+use super::measurement::Measurement;
+use super::{Completeness, declaration_of, named};
+use crate::host::records::Record;
+use crate::model::{Error, Finding, GateName, GateReport, Result, Verdict};
+
+pub(crate) struct GateRunner<'a> {
+    pub context: GateContext<'a>,
+}
+
+impl GateRunner<'_> {
+    /// Each gate's result before waivers, in the gates' order.
+    pub(crate) fn run(&self, wanted: &[GateName]) -> Result<Vec<GateReport>> {
+        let mut lanes: BTreeMap<Lane, Vec<GateName>> = BTreeMap::new();
+        for gate in GateName::all().filter(|gate| wanted.contains(gate)) {
+            lanes.entry(declaration_of(gate).lane).or_default().push(gate);
+        }
+        let alone = lanes.remove(&Lane::Alone).unwrap_or_default();
+        let side_by_side = std::thread::scope(|threads| {
+            let running: Vec<_> = lanes.values().map(|lane| threads.spawn(|| self.run_in_turn(lane))).collect();
+            let finished = running.into_iter().map(|lane| lane.join());
+            finished
+                .map(|lane| lane.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect::<Result<Vec<_>>>()
+        });
+        let mut reports = side_by_side?.concat();
+        reports.extend(self.run_in_turn(&alone)?);
+        reports.sort_by_key(|report| report.gate);
+        Ok(reports)
+    }
+
+    fn run_in_turn(&self, gates: &[GateName]) -> Result<Vec<GateReport>> {
+        let mut reports = Vec::new();
+        for &gate in gates {
+            self.context.tests.processes.cancel.check()?;
+            let report = match self.completeness(gate) {
+                Completeness::Whole => self.run_whole(gate)?,
+                Completeness::Part => self.run_part(gate)?,
+                Completeness::Substitute => named(gate).measure(&self.context)?.into_report(gate),
+            };
+            self.context.records.remember(&report.findings)?;
+            reports.push(report);
+        }
+        Ok(reports)
+    }
+
+    fn completeness(&self, gate: GateName) -> Completeness {
+        let GateContext { request, change, .. } = self.context;
+        let is_narrowed = !change.selector.asks_for_the_whole_tree() || !request.ids.is_empty();
+        match named(gate).completeness(request) {
+            Completeness::Whole if is_narrowed => Completeness::Part,
+            completeness => completeness,
+        }
+    }
+
+    fn run_whole(&self, gate: GateName) -> Result<GateReport> {
+        let started = Instant::now();
+        let key = self.context.gated.record_key(gate);
+        let circumstances = self.context.circumstances(gate)?;
+        match self.reusable_record(&key, &circumstances) {
+            Ok(record) => {
+                debug!("{gate}: reused its record of the same tree, base and settings");
+                return Ok(GateReport { reused: true, ..record.report });
+            }
+            Err(why_not) => debug!("{gate}: measuring, because {why_not}"),
+        }
+        let measurement = self.measure(gate)?;
+        let may_not_recur = measurement.depends_on_machine
+            || declaration_of(gate).record_depends_on.contains(&Circumstance::Machine)
+            || measurement.findings.iter().any(|finding| finding.kind.may_not_recur());
+        let report = measurement.into_report(gate);
+        let record = Record {
+            circumstances,
+            repeatable: self.passes(&report) || !may_not_recur,
+            seconds: started.elapsed().as_secs_f64(),
+            report,
+        };
+        self.context.records.store(&key, &record)?;
+        debug!("{gate}: measured in {:.3}s", record.seconds);
+        Ok(record.report)
+    }
+
+    /// The error says why there is none.
+    fn reusable_record(&self, key: &str, circumstances: &str) -> Result<Record, String> {
+        let request = self.context.request;
+        if request.fresh || request.slow {
+            return Err(format!("--{} was given", if request.fresh { "fresh" } else { "slow" }));
+        }
+        let record = self.context.records.load(key).ok_or("there is no record of this tree, base and settings")?;
+        if record.circumstances != circumstances {
+            return Err(format!(
+                "its record was made with {:?}, and this run has {circumstances:?}",
+                record.circumstances
+            ));
+        }
+        if !record.repeatable {
+            return Err("its record may not hold on another run, as when a test was red or skipped".to_owned());
+        }
+        Ok(record)
+    }
+
+    fn run_part(&self, gate: GateName) -> Result<GateReport> {
+        debug!("{gate}: measuring without its record, because only a part was asked for");
+        // A missing tool has to be a set-up error here too, and describing the toolchain is what finds that out.
+        self.context.circumstances(gate)?;
+        let report = self.measure(gate)?.into_report(gate);
+        let key = self.context.gated.record_key(gate);
+        if !self.passes(&report) && self.context.records.load(&key).is_some_and(|whole| self.passes(&whole.report)) {
+            debug!("{gate}: dropped its passing record, because this part does not pass");
+            self.context.records.forget(&key)?;
+        }
+        Ok(report)
+    }
+
+    fn measure(&self, gate: GateName) -> Result<Measurement> {
+        match named(gate).measure(&self.context) {
+            Err(Error::Unmeasured { message, remedy }) => {
+                let finding = Finding::unmeasured(&message, &remedy);
+                Ok(Measurement { verdict: Verdict::Unmeasured, ..Measurement::of(finding.message.clone(), [finding]) })
+            }
+            measured => measured,
+        }
+    }
+
+    fn passes(&self, report: &GateReport) -> bool {
+        self.context.gated.judge_as_branch(report.clone()).verdict <= Verdict::Pass
+    }
+}

@@ -1,0 +1,142 @@
+//! Sets aside the weakenings that honest work brings with it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::weakenings::Weakening;
+use crate::change::change_set::ChangeSet;
+use crate::change::matching::Matching;
+use crate::change::outline::{Detail, Outline};
+use crate::change::purpose::Purpose;
+use crate::host::tree::{Files, Tree};
+use crate::language::text::mentions;
+use crate::language::{FileClass, Language};
+use crate::model::{FindingKind, Plan, Result};
+use crate::testing::session::TestSession;
+use crate::testing::source::{Unit, Words};
+use crate::testing::verdicts::TestVerdict;
+
+/// A shorter word may leave the source by chance.
+const SHORTEST_WORD: usize = 4;
+
+/// Removing a test loses nothing if an unchanged file has the same test.
+pub(super) fn drop_tests_that_have_a_copy(
+    session: &TestSession<'_>,
+    language: &dyn Language,
+    old: &[Unit],
+    found: &mut Vec<Weakening>,
+) -> Result<()> {
+    let removed = found.iter().map(|weakening| &weakening.finding).filter(|it| it.kind == FindingKind::TestRemoved);
+    let names: Vec<&str> = removed.map(|finding| finding.symbol.as_str()).collect();
+    let unchanged = session.unchanged_tests(language, &names)?;
+    let has_a_copy = |test: &Unit| unchanged.iter().any(|other| other.is_test && other.words == test.words);
+    found.retain(|Weakening { finding, .. }| {
+        !old.iter().any(|test| test.path == *finding.path && test.symbol == finding.symbol && has_a_copy(test))
+    });
+    Ok(())
+}
+
+/// A test, or an assertion, may go with the code that it tested.
+pub(super) fn drop_tests_of_deleted_code(
+    change: &ChangeSet<'_>,
+    language: &dyn Language,
+    found: &mut Vec<Weakening>,
+) -> Result<()> {
+    let words: Words = found.iter().flat_map(|weakening| weakening.words.iter().cloned()).collect();
+    if !words.is_empty() {
+        let deleted = naming_deleted_code(change, language, words)?;
+        found.retain(|weakening| weakening.words.is_disjoint(&deleted));
+    }
+    Ok(())
+}
+
+/// Those of `words` that name a declaration which the branch deletes, or that have left the source altogether.
+fn naming_deleted_code(change: &ChangeSet<'_>, language: &dyn Language, mut words: Words) -> Result<Words> {
+    let tree = &change.scope.tree;
+    let base = change.scope.base();
+    let is_source = |path: &&str| language.classify(path) == Some(FileClass::Source);
+    let outlines = |tree: &Tree, other: &Tree| -> Result<Vec<Outline>> {
+        let paths = tree.differing_from(other).into_iter().filter(is_source);
+        paths.map(|path| Ok(Outline::new(language, path, tree.source(path)?, Detail::Words))).collect()
+    };
+    let old = outlines(base, tree)?;
+    let new = outlines(tree, base)?;
+    let names = DeclaredNames::of(&old, &new);
+    words.retain(|word| !word.is_empty() && !names.surviving.contains(word));
+
+    let is_in = |files: &[Outline], word: &str| files.iter().any(|file| mentions(&file.source, word));
+    let mut vanished = words.clone();
+    vanished.retain(|word| word.len() >= SHORTEST_WORD && is_in(&old, word) && !is_in(&new, word));
+    if !vanished.is_empty() {
+        let all_source: Vec<&str> = tree.paths().into_iter().filter(is_source).collect();
+        tree.preload(all_source.iter().copied())?;
+        for path in all_source {
+            let source = tree.source(path)?;
+            vanished.retain(|word| !mentions(&source, word));
+        }
+    }
+    words.retain(|word| names.deleted.contains(word) || vanished.contains(word));
+    Ok(words)
+}
+
+/// The names that the changed files declared on the base. A declaration that was renamed or moved survives.
+#[derive(Default)]
+struct DeclaredNames {
+    deleted: Words,
+    surviving: Words,
+}
+
+impl DeclaredNames {
+    fn of(old: &[Outline], new: &[Outline]) -> Self {
+        let kept: HashSet<_> = Matching::new(old, new).pairs.into_values().collect();
+        let mut names = Self::default();
+        for (file, outline) in old.iter().enumerate() {
+            for (index, part) in outline.parts.iter().enumerate() {
+                let name = part.base_symbol().rsplit(['.', ':']).next().unwrap_or_default().to_owned();
+                if kept.contains(&(file, index)) {
+                    names.surviving.insert(name);
+                } else {
+                    names.deleted.insert(name);
+                }
+            }
+        }
+        names
+    }
+}
+
+/// A changed expectation becomes a note if its test is red on the base's source and green now, and any plan declares it.
+pub(super) fn try_expectations(
+    session: &TestSession<'_>,
+    language: &dyn Language,
+    units: &[Unit],
+    found: &mut [Weakening],
+    plan: Option<&Plan>,
+) -> Result<()> {
+    let change = session.change;
+    let indexes: BTreeSet<usize> = found.iter().flat_map(|weakening| weakening.tests.clone()).collect();
+    let changes_source =
+        change.diff()?.iter().any(|file| !matches!(change.purpose(&file.path), Purpose::Test | Purpose::Docs));
+    if indexes.is_empty() || !changes_source {
+        return Ok(());
+    }
+    let Some(part) = change.part_in(language) else { return Ok(()) };
+    let tests = session.tests_of(part)?;
+    let chosen: Vec<&Unit> = indexes.iter().map(|&index| &units[index]).collect();
+    let Some(now) = tests.verdicts_now(&chosen)? else { return Ok(()) };
+    let mut following_the_code = BTreeSet::new();
+    for ((index, now), on_base) in indexes.into_iter().zip(now).zip(tests.verdicts_on_base(&chosen)?) {
+        if now == TestVerdict::Green && matches!(on_base, TestVerdict::Red | TestVerdict::Unbuilt) {
+            following_the_code.insert(index);
+        }
+    }
+    for Weakening { finding, tests, .. } in found.iter_mut().filter(|weakening| !weakening.tests.is_empty()) {
+        let is_among = |names: &[String]| names.iter().any(|name| tests.iter().any(|&test| units[test].is_named(name)));
+        if plan.is_some_and(|plan| is_among(plan.probe.as_slice())) {
+            finding.next = "The probe is frozen. Put it back, and fix the code.".to_owned();
+        } else if plan.is_some_and(|plan| !is_among(&plan.expectations)) {
+            finding.next = "The plan does not declare this. Put it back.".to_owned();
+        } else {
+            finding.blocking = !tests.iter().any(|test| following_the_code.contains(test));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! The test frameworks of Go, one folder each.
+
+pub(crate) mod gotest;

@@ -1,0 +1,3 @@
+//! The test frameworks of PHP, one folder each.
+
+pub(crate) mod phpunit;

@@ -1,0 +1,3 @@
+//! The test frameworks of Python, one folder each.
+
+pub(crate) mod pytest;
