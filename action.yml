@@ -2,7 +2,7 @@ name: Touchstone
 description: Measures the branch again from scratch, annotates it, and writes the job's summary. Check out with fetch-depth 0.
 inputs:
   base:
-    description: The ref to compare with; by default the pull request's base
+    description: The ref to compare with; by default the base of the pull request, the merge group or the push
     default: ""
   gates:
     description: Gates apart by commas; by default all
@@ -38,6 +38,8 @@ runs:
       shell: bash
       env:
         TOUCHSTONE_BASE: ${{ inputs.base }}
+        TOUCHSTONE_MERGE_GROUP: ${{ github.event.merge_group.base_sha }}
+        TOUCHSTONE_BEFORE: ${{ github.ref_name == github.event.repository.default_branch && github.event.before || '' }}
         TOUCHSTONE_GATES: ${{ inputs.gates }}
         TOUCHSTONE_SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/scripts/action.sh"'

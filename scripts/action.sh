@@ -2,6 +2,9 @@
 # The work of action.yml: measures HEAD from scratch, annotates it, and writes the job's summary.
 set -euo pipefail
 base=${TOUCHSTONE_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
+base=${base:-${TOUCHSTONE_MERGE_GROUP:-}}
+# A push to the default branch is compared with what was there. A new branch has only zeros for that.
+if [[ -z $base && ${TOUCHSTONE_BEFORE:-} == *[!0]* ]]; then base=$TOUCHSTONE_BEFORE; fi
 options=(--fresh ${base:+"--base=$base"})
 report=$RUNNER_TEMP/touchstone.json code=0
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from . import baseline
+from .breaking import FAILURE, try_edits
 from .projects import Project, checkout, go_tool
 
 DEADCODE = "golang.org/x/tools/cmd/deadcode@v0.54.0"
@@ -24,8 +25,9 @@ SAMPLES: dict[str, tuple[list[str], int]] = {
     "php-parser": (["lib/PhpParser/Builder", "lib/PhpParser/NodeTraverser.php"], 80),
 }
 STOPPING = ("-x", "-failfast", "--stop-on-failure", "--stop-on-error")
-# A failed test's own name, as go, pytest and PHPUnit print it.
-FAILURE = re.compile(r"(?m)^(?:--- FAIL: |FAILED [\w/.:-]+::|\d+\) \S+::)(\w+)")
+# The last three are applications.
+TO_BREAK = ["pflag", "humanize", "inflector", "shfmt", "yamlfmt", "yamllint"]
+BREAKING_EDITS = 50
 
 
 def verdicts(names: list[str]) -> Iterator[str]:
@@ -108,10 +110,16 @@ def regression() -> Iterator[str]:
         yield f"{name}: regression reports all {failures} failures"
 
 
+def breaking() -> Iterator[str]:
+    for seed, name in enumerate(TO_BREAK):
+        refused = try_edits(checkout(name), BREAKING_EDITS, seed)
+        yield f"{name}: check refuses all {refused.total()} breaking edits ({dict(refused)})"
+
+
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or ["complexity", "deadcode", "regression", *SAMPLES]
+    chosen = sys.argv[1:] or ["complexity", "deadcode", "regression", "breaking", *SAMPLES]
     comparisons = [complexity()] * ("complexity" in chosen) + [dead_code()] * ("deadcode" in chosen)
-    comparisons += [regression()] * ("regression" in chosen)
+    comparisons += [regression()] * ("regression" in chosen) + [breaking()] * ("breaking" in chosen)
     for comparison in [*comparisons, verdicts(chosen)]:
         for result in comparison:
             print(result, flush=True)

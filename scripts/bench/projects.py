@@ -29,6 +29,7 @@ GO_MODULES = {
     "gods": "github.com/emirpasic/gods@v1.18.1",
     "chi": "github.com/go-chi/chi/v5@v5.5.0",
     "shfmt": "mvdan.cc/sh/v3@v3.10.0",
+    "yamlfmt": "github.com/google/yamlfmt@v0.17.2",
     "tools": "golang.org/x/tools@v0.54.0",
 }
 # The source distribution, then what its tests need.
@@ -49,6 +50,7 @@ PYTHON_PACKAGES = {
         "opentelemetry-sdk",
     ],
     "boltons": ["boltons==26.2.0"],
+    "yamllint": ["yamllint==1.37.1", "pathspec", "pyyaml"],
     "django": ["django==5.2.20"],
 }
 # Debian 12's source packages.

@@ -1,5 +1,6 @@
 //! The command line, and the request that each command stands for.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
@@ -86,7 +87,13 @@ pub(crate) enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "GIT_OPTIONS")]
         args: Vec<String>,
     },
-    /// Say whether a commit has a passing record for each opted-in gate; runs nothing
+    /// Run the commit gates on what the pre-commit framework names
+    #[command(hide = true)]
+    PreCommit {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        files: Vec<OsString>,
+    },
+    /// Say whether a commit has a passing record for each required gate; runs nothing
     Verify {
         /// By default HEAD
         rev: Option<String>,
@@ -158,7 +165,7 @@ pub(crate) enum Command {
     #[command(disable_help_flag = true)]
     Deliver {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "OPTIONS")]
-        args: Vec<std::ffi::OsString>,
+        args: Vec<OsString>,
     },
     /// Sum up the pipeline's past runs, after asking gh what became of them
     Runs,

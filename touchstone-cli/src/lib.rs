@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use touchstone::{
     BranchRequest, Cancel, CheckRequest, CommitRequest, DoctorRequest, Error, HookRequest, Host, InitRequest,
-    MergeRequest, MetricsRequest, RepoRequest, Result, Touchstone, VerifyRequest, WaiveRequest,
+    MergeRequest, MetricsRequest, PreCommitRequest, RepoRequest, Result, Touchstone, VerifyRequest, WaiveRequest,
 };
 
 use crate::arguments::{Cli, Command, Format, HostName};
@@ -70,6 +70,16 @@ fn run(gates: &Touchstone, Cli { repo, format, command }: Cli, arguments: &[OsSt
                 request.input = Some(standard_input()?);
             }
             show(&gates.commit(&request)?, format)
+        }
+        Command::PreCommit { files } => {
+            let variable = |name| std::env::var(name).ok();
+            let request = PreCommitRequest {
+                repo: repo.clone(),
+                from: variable("PRE_COMMIT_FROM_REF"),
+                to: variable("PRE_COMMIT_TO_REF"),
+                files,
+            };
+            show_report(gates, &repo, &gates.pre_commit(&request)?, format, None)
         }
         Command::Verify { rev, base } => show(&gates.verify(&VerifyRequest { repo, rev, base })?, format),
         Command::Score { base } => show(&gates.score(&BranchRequest { repo, base })?, format),

@@ -24,6 +24,7 @@ mod model;
 pub mod testing;
 
 pub use commands::Touchstone;
+pub use commands::pre_commit::PreCommitRequest;
 pub use host::files::read_report;
 pub use host::progress::{Cancel, Progress, ProgressStep, Reporter};
 pub use model::error::{Error, Result};

@@ -76,12 +76,13 @@ enum Decision {
 /// What to print for the host. An empty text lets the call go on. A fault refuses any call that might be guarded.
 pub fn hook(touchstone: &Touchstone, request: HookRequest) -> String {
     let host = request.host;
-    let decision = match host.event(&request.payload) {
+    let payload = serde_json::from_slice::<Value>(&request.payload).map_err(|cause| cause.to_string());
+    let decision = match payload.as_ref().map_err(Clone::clone).and_then(|payload| host.event(payload)) {
         Ok(None) => None,
         Ok(Some(event)) => decide_in_time(touchstone.clone(), request, &event),
         Err(cause) => Some(failed(&format!("its payload is not as expected ({cause})"))),
     };
-    decision.map(|decision| host.reply(&decision)).unwrap_or_default()
+    decision.map(|decision| host.reply(&payload.unwrap_or_default(), &decision)).unwrap_or_default()
 }
 
 fn decide_in_time(touchstone: Touchstone, request: HookRequest, event: &Event) -> Option<Decision> {

@@ -39,7 +39,7 @@ fn is_vendored(path: &str) -> bool {
     after_vendor.is_some_and(|host| host.contains('.') || path.starts_with("vendor/"))
 }
 
-fn is_ignored_by_go(path: &str) -> bool {
+pub(crate) fn is_ignored_by_go(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with(['_', '.']))
 }
 

@@ -4,6 +4,7 @@ mod classify;
 mod complexity;
 mod coverage;
 mod frameworks;
+mod misnamed;
 mod modules;
 mod operators;
 mod reachability;
@@ -13,7 +14,7 @@ mod tools;
 use std::sync::Arc;
 
 use touchstone_core::language::{
-    Complexity, CoverageImport, FileClass, Files, Language, MutationOperator, Reachability, Syntax, Toolbox,
+    Complexity, CoverageImport, FileClass, Files, Language, MutationOperator, Reachability, RepoPath, Syntax, Toolbox,
 };
 use touchstone_core::{Result, SkipReason};
 
@@ -29,6 +30,10 @@ impl Language for Go {
 
     fn classify(&self, path: &str) -> Option<FileClass> {
         classify::by_path(path)
+    }
+
+    fn misnamed(&self, files: &dyn Files, changed: &[&str]) -> Result<Vec<(RepoPath, FileClass)>> {
+        misnamed::find(files, changed)
     }
 
     fn skip_reason(&self, source: &[u8]) -> Option<SkipReason> {

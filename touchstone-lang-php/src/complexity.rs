@@ -23,7 +23,7 @@ impl Complexity for Php {
                 let name = node.child_by_field_name("name");
                 found.push(Declaration { symbol: symbol(step, file), node, name, role });
             } else if is_top_level_code(step) {
-                found.push(Declaration { symbol: String::new(), node, name: None, role: Role::Other });
+                found.push(Declaration { symbol: String::new(), node, name: None, role: role_of_statement(node) });
             }
             !is_function
         });
@@ -94,7 +94,7 @@ impl Complexity for Php {
                 }
             }
             // Only a function has locals.
-            declaration.role != Role::Other
+            declaration.role.is_function()
         });
         &variables - &shared
     }
@@ -106,6 +106,18 @@ fn is_top_level_code(step: Step<'_, '_>) -> bool {
         return false;
     }
     step.ancestors.len() == 1 || step.up().is_some_and(|body| body.parent_kind() == "namespace_definition")
+}
+
+/// The functions and classes in a top-level statement are scored by themselves.
+fn role_of_statement(statement: Node<'_>) -> Role {
+    let mut role = Role::TopLevel;
+    walk(statement, |step| {
+        if FUNCTIONS.contains(&step.kind) || CLASSES.contains(&step.kind) {
+            role = Role::Other;
+        }
+        role == Role::TopLevel
+    });
+    role
 }
 
 fn has_nested_body(kind: &str) -> bool {

@@ -1,9 +1,11 @@
 //! PHP for Touchstone.
 
+mod checker_settings;
 mod classify;
 mod complexity;
 mod coverage;
 mod frameworks;
+mod misnamed;
 mod mutant_place;
 mod operators;
 mod probe;
@@ -13,10 +15,10 @@ mod tools;
 
 use std::sync::Arc;
 
-use touchstone_core::SkipReason;
 use touchstone_core::language::{
-    Complexity, CoverageImport, FileClass, Language, MutationOperator, Reachability, Syntax, Toolbox,
+    Complexity, CoverageImport, FileClass, Files, Language, MutationOperator, Reachability, RepoPath, Syntax, Toolbox,
 };
+use touchstone_core::{Result, SkipReason};
 
 pub use self::frameworks::phpunit::PhpUnit;
 
@@ -29,6 +31,10 @@ impl Language for Php {
 
     fn classify(&self, path: &str) -> Option<FileClass> {
         classify::by_path(path)
+    }
+
+    fn misnamed(&self, files: &dyn Files, changed: &[&str]) -> Result<Vec<(RepoPath, FileClass)>> {
+        misnamed::find(files, changed)
     }
 
     fn skip_reason(&self, source: &[u8]) -> Option<SkipReason> {

@@ -7,7 +7,7 @@ use touchstone_core::language::RepoPath;
 use touchstone_core::language::text::contains;
 use touchstone_core::language::{Site, Tool, ToolJob, Toolbox, folder_of, folders_up, joined};
 
-use crate::Php;
+use crate::{Php, checker_settings};
 
 const PHPSTAN_SETTINGS: [&str; 3] = ["phpstan.neon", "phpstan.neon.dist", "phpstan.dist.neon"];
 const PSALM_SETTINGS: [&str; 2] = ["psalm.xml", "psalm.xml.dist"];
@@ -40,6 +40,14 @@ impl Toolbox for Php {
             }
         }
         Ok(tools)
+    }
+
+    fn is_settings(&self, path: &str) -> bool {
+        checker_settings::is_settings(path)
+    }
+
+    fn loosenings(&self, path: &str, before: &str, after: &str) -> Vec<String> {
+        checker_settings::loosenings(path, before, after)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use touchstone_core::language::{Complexity, Decision, Declaration, Node, Role, Step, Syntax, Token, children};
+use touchstone_core::language::{Complexity, Decision, Declaration, Node, Role, Step, Syntax, Token, children, walk};
 
 use crate::Python;
 use crate::syntax::nodes::{InnerScopes, bound_names, each_definition, is_compound, is_docstring, undecorated};
@@ -73,7 +73,7 @@ impl Complexity for Python {
     }
 
     fn locals<'t>(&self, declaration: &Declaration<'t>, file: &'t Syntax) -> HashSet<&'t str> {
-        if declaration.role == Role::Other {
+        if !declaration.role.is_function() {
             return HashSet::new();
         }
         bound_names(declaration.node, file, InnerScopes::Enter)
@@ -82,7 +82,15 @@ impl Complexity for Python {
 
 /// A top-level statement. It has a name if it assigns to one.
 fn declaration_of_statement<'t>(statement: Node<'t>, file: &'t Syntax) -> Declaration<'t> {
-    let mut declaration = Declaration { symbol: String::new(), node: statement, name: None, role: Role::Other };
+    let mut role = Role::TopLevel;
+    walk(statement, |step| {
+        // What it defines is scored by itself.
+        if step.kind.ends_with("_definition") {
+            role = Role::Other;
+        }
+        step.kind != "expression_statement"
+    });
+    let mut declaration = Declaration { symbol: String::new(), node: statement, name: None, role };
     if let Some(assignment) = statement.child(0)
         && let Some(target) = assignment.child_by_field_name("left")
         && target.kind() == "identifier"

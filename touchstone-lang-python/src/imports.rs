@@ -68,21 +68,19 @@ fn direct_dependents<'a>(
     importers_by_module: &HashMap<String, Vec<&'a str>>,
 ) -> Vec<&'a str> {
     let mut dependents = Vec::new();
-    // Any folder may be on the import path, so `a/b/c.py` may be imported as `a.b.c`, `b.c` or `c`.
-    let module = dotted(path);
-    let mut spelling = module.as_str();
-    loop {
-        if let Some(importers) = importers_by_module.get(spelling) {
-            dependents.extend(importers);
-        }
-        let Some((_, shorter)) = spelling.split_once('.') else { break };
-        spelling = shorter;
+    for spelling in spellings(&dotted(path)) {
+        dependents.extend(importers_by_module.get(spelling).into_iter().flatten());
     }
     if matches!(file_name_of(path), "conftest.py" | "__init__.py") {
         let folder = folder_of(path);
         dependents.extend(files.iter().filter(|file| within(folder, file).is_some()));
     }
     dependents
+}
+
+/// Any folder may be on the import path, so `a.b.c` may be imported as `a.b.c`, `b.c` or `c`.
+pub(crate) fn spellings(module: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(module), |spelling| Some(spelling.split_once('.')?.1))
 }
 
 fn read_imports<'a>(site: &Site<'_>, path: &'a str) -> Imports<'a> {
@@ -93,7 +91,12 @@ fn read_imports<'a>(site: &Site<'_>, path: &'a str) -> Imports<'a> {
 
 /// Every dotted name that follows an `import` or fills a string, with the packages above it.
 fn modules_named_in(text: &str, path: &str) -> BTreeSet<String> {
-    let mut names = quoted_names(text);
+    &imported_modules(text, path) | &with_packages(quoted_names(text))
+}
+
+/// The same without the strings.
+pub(crate) fn imported_modules(text: &str, path: &str) -> BTreeSet<String> {
+    let mut names = Vec::new();
     for (start, word) in words(text.as_bytes()) {
         if word != b"import" {
             continue;
@@ -110,7 +113,10 @@ fn modules_named_in(text: &str, path: &str) -> BTreeSet<String> {
         }
         names.push(module);
     }
+    with_packages(names)
+}
 
+fn with_packages(names: Vec<String>) -> BTreeSet<String> {
     let mut modules = BTreeSet::new();
     for name in names {
         for (dot, _) in name.match_indices('.') {

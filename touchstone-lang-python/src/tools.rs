@@ -8,9 +8,9 @@ use touchstone_core::language::RepoPath;
 use touchstone_core::language::text::contains;
 use touchstone_core::language::{Site, Tool, ToolJob, Toolbox, folder_of, folders_up, joined, prepend, within};
 
-use crate::Python;
 use crate::classify::MANIFESTS;
 use crate::environment::{Environment, import_roots};
+use crate::{Python, checker_settings};
 
 /// The files that configure a checker, each with the section that it has to have.
 type Settings = [(&'static str, Option<&'static str>)];
@@ -39,6 +39,14 @@ impl Toolbox for Python {
             }
         }
         Ok(tools)
+    }
+
+    fn is_settings(&self, path: &str) -> bool {
+        checker_settings::is_settings(path)
+    }
+
+    fn loosenings(&self, path: &str, before: &str, after: &str) -> Vec<String> {
+        checker_settings::loosenings(path, before, after)
     }
 
     fn equip(&self, site: &Site<'_>, command: &mut Command) {

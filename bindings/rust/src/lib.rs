@@ -41,10 +41,10 @@ pub use touchstone_core::{
     AppliedWaiver, BranchRequest, Cancel, CheckRequest, CommitRequest, Committed, Confidence, CrapStatus, Diagnosis,
     DoctorCheck, DoctorRequest, Error, Finding, FindingKind, FunctionMetrics, FunctionScore, Gate, GateReport, Grade,
     InitRequest, Initialized, ItemKind, MergeRequest, Metrics, MetricsRequest, MutantResult, MutantStatus, NotMeasured,
-    Operator, Plan, PlanItem, Progress, ProgressStep, RecordedGate, RepoRequest, Report, Reporter, Result, RowStatus,
-    RunSummary, Runs, SCHEMA_VERSION, ScoreRow, Scorecard, Signal, SignalValue, Signals, SkipReason, VERSION, Verdict,
-    Verification, VerifyRequest, WaiveRequest, Waived, Waiver, language, locked, path_on_disk, process, read_report,
-    testing,
+    Operator, Plan, PlanItem, PreCommitRequest, Progress, ProgressStep, RecordedGate, RepoRequest, Report, Reporter,
+    Result, RowStatus, RunSummary, Runs, SCHEMA_VERSION, ScoreRow, Scorecard, Signal, SignalValue, Signals, SkipReason,
+    VERSION, Verdict, Verification, VerifyRequest, WaiveRequest, Waived, Waiver, language, locked, path_on_disk,
+    process, read_report, testing,
 };
 pub use touchstone_hooks::{HookRequest, Host};
 

@@ -47,7 +47,7 @@ fn each_command_of_the_table_gets_its_verdict() {
 #[test]
 fn a_passing_record_opens_the_way_for_that_commit_and_that_base_alone() {
     let repo = cloned(&MARKERS);
-    repo.run("check --base origin/main --gate deadcode,crap,mutation").exits(0);
+    repo.run("check --base origin/main --gate deadcode,crap,regression,tamper,mutation").exits(0);
     for command in ["gh pr create", "gh pr ready", "git push origin work:main", "git switch main && git merge work"] {
         repo.bash(command).decides("allow");
     }
@@ -59,7 +59,7 @@ fn a_passing_record_opens_the_way_for_that_commit_and_that_base_alone() {
     repo.commit(&[("notes.md", "x")]).bash("gh pr create").decides("deny");
     repo.bash("gh pr create --head topic").decides("allow");
     repo.git("push origin topic:develop");
-    repo.run("check --base origin/main --gate deadcode,crap,mutation").exits(0);
+    repo.run("check --base origin/main --gate deadcode,crap,regression,tamper,mutation").exits(0);
     open(&repo.git("rev-parse HEAD"), "develop").bash("gh pr ready").decides("deny").says("--base origin/develop");
 }
 
@@ -103,7 +103,7 @@ fn a_marker_that_is_only_staged_in_the_main_checkout_arms_every_worktree() {
 #[test]
 fn without_a_marker_only_the_policies_that_always_apply_refuse() {
     let repo = cloned(&[("CONTRIBUTING.md", "")]);
-    let always = ["is a base branch", "pipefail", "of this commit is not known"];
+    let always = ["is a base branch", "pipefail"];
     for row in include_str!("commands.txt").lines().filter(|line| !line.starts_with('#')) {
         let run = repo.bash(&row[8..].replace('⏎', "\n"));
         assert!(

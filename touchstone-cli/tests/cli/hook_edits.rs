@@ -65,6 +65,8 @@ fn a_new_comment_that_breaks_a_rule_is_named_with_its_line() {
         after_writing(&repo, file, text, &format!("{text}\n")).decides("allow");
     }
     repo.claude(&repo.payload("PostToolUse", "Bash", json!({ "command": "cat > a.py" }))).says("a.py:2");
+    let failed = repo.payload("PostToolUseFailure", "Bash", json!({ "command": "cat > a.py && false" }));
+    repo.claude(&failed).says("a.py:2").says("PostToolUseFailure");
     repo.claude(&repo.payload(
         "PostToolUse",
         "NotebookEdit",
@@ -101,6 +103,9 @@ fn a_generated_file_is_known_by_its_header_alone() {
     repo.edit("a.pb.go").decides("deny").says("is generated");
     repo.bash("sed -i '' s/a/b/ b.php").decides("deny");
     repo.bash("rm b.php").decides("allow");
+    repo.bash("go run ./gen > a.pb.go").decides("allow");
+    repo.bash("echo x > a.pb.go").decides("deny");
+    repo.bash("go run ./gen >> a.pb.go").decides("deny");
     repo.edit("gen.py").decides("allow");
     repo.edit("notes.md").decides("allow");
 }

@@ -1,5 +1,6 @@
 //! The command, against real repositories and real toolchains.
 
+mod accounting;
 mod battery;
 mod behaviors;
 mod commit;
@@ -20,6 +21,9 @@ mod hook_edits;
 mod hook_faults;
 mod hook_property;
 mod hooked;
+mod kills;
+mod loosening;
+mod misnamed;
 mod mutation;
 mod mutation_hazards;
 mod outside_tools;
@@ -38,6 +42,7 @@ mod python_deadcode;
 mod python_git;
 mod python_mutation;
 mod python_tamper;
+mod record_property;
 mod records;
 mod repo;
 mod reports;

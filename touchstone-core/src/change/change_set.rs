@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 
 use super::code::CodeChange;
 use super::generated;
+use super::policy::files::is_policy_file;
 use super::prose::only_for_people;
-use super::purpose::{Purpose, is_for_hosts, purpose};
+use super::purpose::{Purpose, purpose};
 use super::scope::Scope;
 use super::selection::{LanguageFiles, Selector, is_foreign_source};
 use crate::host::contained::ContainedFolder;
@@ -94,15 +95,15 @@ impl<'a> ChangeSet<'a> {
         &self.settings.languages[language.name()]
     }
 
-    /// Adds what tests may notice although no gate measures it: exempt code, and data.
+    /// Adds what tests may notice although no gate measures it: exempt code, data, modes, links and submodules.
     pub(crate) fn add_test_inputs(&mut self) -> Result<()> {
-        let changed = self.changed_paths();
+        let changed = self.test_inputs();
         let prose = only_for_people(&changed, &self.scope.tree, self.languages)?;
         let languages = self.languages;
         for language in languages.iter() {
             let is_noticed = |path: &&str| match languages.owner(path) {
                 Some(owner) => owner.is(language) && owner.class != FileClass::Residue,
-                None => !is_for_hosts(path) && !prose.contains(path),
+                None => !prose.contains(path),
             };
             let touched: BTreeSet<&str> = changed.iter().copied().filter(is_noticed).collect();
             let touched: Vec<RepoPath> = touched.into_iter().map(RepoPath::from).collect();
@@ -141,6 +142,23 @@ impl<'a> ChangeSet<'a> {
     /// Both of those. A changed file is listed twice.
     pub(crate) fn changed_paths(&self) -> Vec<&'a str> {
         [self.new_paths(), self.old_paths()].concat()
+    }
+
+    /// Those of them that are tests, or serve tests.
+    pub(crate) fn test_paths(&self) -> Vec<&'a str> {
+        let mut paths = self.changed_paths();
+        paths.retain(|path| self.purpose(path) == Purpose::Test);
+        paths
+    }
+
+    /// Every path that differs in any way, but for Touchstone's own files.
+    pub(crate) fn test_inputs(&self) -> Vec<&'a str> {
+        let Scope { tree, bases, .. } = self.scope;
+        let mut paths = self.changed_paths();
+        paths.extend(self.asked_among(tree.differing_in_kind_from(&bases[0])));
+        paths.extend(self.asked_among(bases[0].differing_in_kind_from(tree)));
+        paths.retain(|path| !is_policy_file(path));
+        paths
     }
 
     fn asked_among(&self, mut paths: Vec<&'a str>) -> Vec<&'a str> {

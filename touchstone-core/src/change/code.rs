@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::matching::{Matching, Place};
+use super::matching::{Hunk, Matching, Place};
 use super::outline::{Detail, Outline, Part};
 use super::selection::LanguageFiles;
 use crate::host::tree::Tree;
@@ -20,12 +20,14 @@ pub(crate) struct CodeChange {
     earlier: HashMap<Place, Place>,
     /// Has an entry for each changed part, even if none of its remaining lines changed.
     lines: HashMap<Place, BTreeSet<u32>>,
+    hunks: HashMap<Place, Vec<Hunk>>,
 }
 
 pub(crate) struct ChangedPart<'a> {
     pub file: &'a Outline,
     pub part: &'a Part,
     pub lines: &'a BTreeSet<u32>,
+    pub hunks: &'a [Hunk],
     /// The same declaration in the base, unless it is new.
     pub before: Option<(&'a Outline, &'a Part)>,
 }
@@ -48,16 +50,18 @@ impl CodeChange {
 
         let matching = Matching::new(&old_files, &files);
         let mut lines = HashMap::new();
+        let mut hunks = HashMap::new();
         for (file_index, file) in files.iter().enumerate() {
             for part_index in 0..file.parts.len() {
                 let place = (file_index, part_index);
                 if let Some(changed) = matching.changed_lines(place) {
                     lines.insert(place, changed);
+                    hunks.insert(place, matching.hunks(place));
                 }
             }
         }
         let earlier = matching.pairs;
-        Ok(Self { files, old_files, earlier, lines })
+        Ok(Self { files, old_files, earlier, lines, hunks })
     }
 
     /// For a merge: keeps only what `other`, the change from another parent, has too.
@@ -85,7 +89,7 @@ impl CodeChange {
         file.parts.iter().enumerate().filter_map(move |(part_index, part)| {
             let place = (index, part_index);
             let lines = self.lines.get(&place)?;
-            Some(ChangedPart { file, part, lines, before: self.before(place) })
+            Some(ChangedPart { file, part, lines, hunks: &self.hunks[&place], before: self.before(place) })
         })
     }
 

@@ -1,8 +1,10 @@
 //! What changed between two trees, and what a repository's policy files say. No test runs here.
 
+pub(crate) mod adoption;
 pub(crate) mod change_set;
 pub(crate) mod code;
 pub(crate) mod complexity;
+pub(crate) mod environment;
 pub(crate) mod generated;
 pub(crate) mod matching;
 pub(crate) mod outline;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::complexity::{Counts, count};
+use crate::language::text::{is_among, is_word};
 use crate::language::{Broken, Declaration, Language, Position, Role, Step, Syntax, Token, line_of, position, walk};
 use crate::model::RepoPath;
 
@@ -56,6 +57,8 @@ pub(crate) struct Word {
     /// How many blocks that opened on an earlier line it is in.
     pub depth: u16,
     pub kind: WordKind,
+    /// The hash of the `math` in `math.floor`, where that is a plain name and no variable of the function.
+    pub qualifier: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +68,8 @@ pub(crate) enum WordKind {
     Local(u16),
     /// The start of a node. It keeps apart code that has the same words and another structure.
     Structure,
+    /// The same for an expression on one line, with the id of its kind. It tells `(a + b) * c` from `a + b * c`.
+    Grouping(u16),
 }
 
 /// For comparing within one run. It may differ between builds, so it is never stored.
@@ -76,6 +81,17 @@ impl Part {
     /// The symbol without the `#2` of a repeat.
     pub(crate) fn base_symbol(&self) -> &str {
         self.symbol.split('#').next().unwrap_or_default()
+    }
+
+    /// The class or the type that it belongs to.
+    pub(crate) fn container(&self) -> Option<&str> {
+        let (container, _) = self.base_symbol().rsplit_once(['.', ':'])?;
+        Some(container.trim_end_matches(':'))
+    }
+
+    /// What a message calls it.
+    pub(crate) fn title(&self) -> String {
+        if self.symbol.is_empty() { "this top-level code".to_owned() } else { format!("`{}`", self.symbol) }
     }
 }
 
@@ -123,7 +139,13 @@ fn outline_part(language: &dyn Language, declaration: &Declaration<'_>, file: &S
     };
     if declaration.role != Role::Other {
         part.counts = count(language.complexity(), declaration, file);
-        part.body_start = language.coverage().body_start(declaration.node, file);
+        part.body_start = match declaration.role {
+            Role::TopLevel => Some(part.start),
+            _ => language.coverage().body_start(declaration.node, file),
+        };
+    }
+    if part.role == Role::TopLevel && part.counts.branches.is_empty() {
+        part.role = Role::Other;
     }
     part
 }
@@ -186,7 +208,15 @@ impl<'a> WordReader<'a> {
     fn add_structure(&mut self, step: Step<'_, '_>) {
         if self.detail == Detail::Words {
             let depth_in_tree = step.ancestors.len() - self.wrapper_ends.len();
-            self.add_word(step, hash_of((step.kind, depth_in_tree)), WordKind::Structure);
+            let is_on_one_line = step.node.start_position().row == step.node.end_position().row;
+            let is_expression =
+                ["_operator", "_expression", "call", "attribute"].iter().any(|end| step.kind.ends_with(end));
+            let kind = if is_on_one_line && is_expression {
+                WordKind::Grouping(step.node.kind_id())
+            } else {
+                WordKind::Structure
+            };
+            self.add_word(step, hash_of((step.kind, depth_in_tree)), kind, None);
         }
     }
 
@@ -203,13 +233,22 @@ impl<'a> WordReader<'a> {
         } else {
             WordKind::Text
         };
-        self.add_word(step, hash_of(text), kind);
+        self.add_word(step, hash_of(text), kind, self.qualifier_of(step.node.start_byte()));
     }
 
-    fn add_word(&mut self, step: Step<'_, '_>, hash: u64, kind: WordKind) {
+    fn qualifier_of(&self, offset: usize) -> Option<u64> {
+        let before = &self.file.source[..offset];
+        let before = before.strip_suffix(b".").or(before.strip_suffix(b"::"))?;
+        let (earlier, name) = before.split_at(before.iter().rposition(|&byte| !is_word(byte)).map_or(0, |at| at + 1));
+        let text = str::from_utf8(name).ok()?;
+        let is_a_value = earlier.ends_with(b".") || earlier.ends_with(b"$") || self.locals.contains(text);
+        if name.is_empty() || is_a_value || is_among(text, "self static parent") { None } else { Some(hash_of(name)) }
+    }
+
+    fn add_word(&mut self, step: Step<'_, '_>, hash: u64, kind: WordKind, qualifier: Option<u64>) {
         let rules = self.language.complexity();
         let line = line_of(step.node);
         let blocks = step.ancestors.iter().filter(|&&outer| line_of(outer) < line && rules.is_block(outer));
-        self.words.push(Word { hash, line, depth: blocks.count() as u16, kind });
+        self.words.push(Word { hash, line, depth: blocks.count() as u16, kind, qualifier });
     }
 }

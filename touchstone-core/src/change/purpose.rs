@@ -1,6 +1,5 @@
 //! What a file is for, by the customs that all languages share.
 
-use super::policy::files::is_policy_file;
 use crate::language::text::is_among;
 use crate::language::{FileClass, Languages, is_vendor_folder};
 use crate::model::{file_name_of, folder_of};
@@ -60,9 +59,4 @@ fn is_in(path: &str, names: &str) -> bool {
 pub(crate) fn is_manifest(path: &str) -> bool {
     let name = file_name_of(path);
     is_among(name, MANIFESTS) || (path.contains("requirements") && (name.ends_with(".txt") || name.ends_with(".in")))
-}
-
-/// Whether only git, the agent's host or Touchstone itself reads a file.
-pub(crate) fn is_for_hosts(path: &str) -> bool {
-    path.starts_with(".git") || path.starts_with(".claude/") || is_policy_file(path)
 }

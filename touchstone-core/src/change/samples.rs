@@ -26,5 +26,11 @@ pub(crate) fn function(cyclomatic: u32, cognitive: u32) -> Part {
 
 pub(crate) fn with_change<T>(now: &Part, before: Option<&Part>, judge: impl Fn(&ChangedPart<'_>) -> T) -> T {
     let file = &Outline { path: "a".into(), source: [].into(), parts: Vec::new(), broken: Vec::new() };
-    judge(&ChangedPart { file, part: now, lines: &BTreeSet::new(), before: before.map(|part| (file, part)) })
+    judge(&ChangedPart {
+        file,
+        part: now,
+        lines: &BTreeSet::new(),
+        hunks: &[],
+        before: before.map(|part| (file, part)),
+    })
 }

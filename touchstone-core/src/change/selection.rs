@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::generated;
+use super::policy::files::is_policy_file;
 use super::policy::patterns::Exemptions;
 use crate::host::tree::{Files, Tree};
 use crate::language::text::is_among;
@@ -43,13 +44,10 @@ impl Selection {
         self.by_language.entry(language.name()).or_default()
     }
 
-    /// A vendored folder is named once, and not for each of its files. What the base had already is no news, except
-    /// for source that cannot be measured.
-    fn note_skipped(&mut self, path: &str, reason: SkipReason, base: &Tree) {
+    /// A vendored folder is named once, and not for each of its files.
+    fn note_skipped(&mut self, path: &str, reason: SkipReason) {
         let shown = if reason == SkipReason::Vendored { vendor_folder_of(path).unwrap_or(path) } else { path };
-        if reason == SkipReason::UnsupportedLanguage || !base.contains(shown) {
-            self.not_measured.insert(NotMeasured { path: shown.to_owned(), reason });
-        }
+        self.not_measured.insert(NotMeasured { path: shown.to_owned(), reason });
     }
 }
 
@@ -74,8 +72,8 @@ impl Selector<'_> {
     }
 
     pub(crate) fn select(&self, tree: &Tree, base: &Tree) -> Result<Selection> {
-        let mut new_paths = tree.differing_from(base);
-        new_paths.retain(|path| self.wants(path));
+        let asked = tree.differing_from(base).into_iter().filter(|path| self.is_asked(path));
+        let (exempt_paths, new_paths): (Vec<&str>, Vec<&str>) = asked.partition(|path| self.exempt.cover(path));
         let old_paths = base.differing_from(tree);
         // Code may have moved into the paths that were asked for from anywhere, so the old side is not narrowed.
         let old_measured: Vec<&str> = old_paths.iter().copied().filter(|path| !self.exempt.cover(path)).collect();
@@ -83,6 +81,9 @@ impl Selector<'_> {
         base.preload(old_measured.iter().copied().filter(|path| self.is_read(path)))?;
 
         let mut selection = Selection::default();
+        for path in exempt_paths.into_iter().filter(|path| self.is_read(path)) {
+            selection.note_skipped(path, SkipReason::Exempt);
+        }
         for path in &old_measured {
             if let Some(Owner { language, class: FileClass::Source }) = self.languages.owner(path)
                 && language.skip_reason(&base.source(path)?).is_none()
@@ -106,7 +107,7 @@ impl Selector<'_> {
             }
         }
         for language in self.languages.iter() {
-            let naming = old_paths.iter().filter(|path| language.reachability().names_code(path));
+            let naming = old_paths.iter().filter(|path| names_code(language, path));
             selection.files_of(language).naming.extend(naming.map(|path| (*path).into()));
         }
         Ok(selection)
@@ -131,12 +132,15 @@ fn add_new_path(
     match owner {
         Some(Owner { language, class: FileClass::Source }) => {
             match lasting_skip_reason(tree, base, path, |source| language.skip_reason(source))? {
-                Some(reason) => selection.note_skipped(path, reason, base),
+                Some(reason) => selection.note_skipped(path, reason),
                 None => selection.files_of(language).new.push(path.into()),
             }
         }
-        Some(Owner { class: FileClass::Vendored, .. }) => selection.note_skipped(path, SkipReason::Vendored, base),
-        None if is_foreign_source(path) => selection.note_skipped(path, foreign_skip_reason(tree, base, path)?, base),
+        Some(Owner { class: FileClass::Vendored, .. }) => selection.note_skipped(path, SkipReason::Vendored),
+        Some(Owner { class: FileClass::Fixture, .. }) if !is_in_fixtures(path) => {
+            selection.note_skipped(path, SkipReason::NeverBuilt);
+        }
+        None if is_foreign_source(path) => selection.note_skipped(path, foreign_skip_reason(tree, base, path)?),
         _ => {}
     }
     Ok(())
@@ -163,10 +167,19 @@ fn foreign_skip_reason(tree: &Tree, base: &Tree, path: &str) -> Result<SkipReaso
     Ok(lasting_skip_reason(tree, base, path, reason_in)?.unwrap_or(SkipReason::UnsupportedLanguage))
 }
 
+/// Whether a name in this file, which is not code, may keep code alive. A waiver names code too, and must not.
+pub(crate) fn names_code(language: &dyn Language, path: &str) -> bool {
+    language.reachability().names_code(path) && !is_policy_file(path)
+}
+
 /// For a file that no language claims: whether it is source all the same.
 pub(crate) fn is_foreign_source(path: &str) -> bool {
     let Some((_, extension)) = path.rsplit_once('.') else { return false };
-    is_among(extension, SOURCE_EXTENSIONS) && outermost_folder(path, |name| FIXTURE_FOLDERS.contains(&name)).is_none()
+    is_among(extension, SOURCE_EXTENSIONS) && !is_in_fixtures(path)
+}
+
+fn is_in_fixtures(path: &str) -> bool {
+    outermost_folder(path, |name| FIXTURE_FOLDERS.contains(&name)).is_some()
 }
 
 fn vendor_folder_of(path: &str) -> Option<&str> {

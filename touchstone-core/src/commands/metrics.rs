@@ -11,7 +11,7 @@ use crate::host::git::Git;
 use crate::host::records::{self, Records};
 use crate::host::tree::Tree;
 use crate::language::parsing::FILES_PER_TASK;
-use crate::language::{FileClass, Language, Owner, Role};
+use crate::language::{FileClass, Language, Owner};
 use crate::model::RepoPath;
 use crate::model::{FunctionMetrics, Metrics, MetricsRequest, Result, VERSION, digest, within};
 
@@ -92,7 +92,7 @@ fn measure(tree: &Tree, file: &File<'_>) -> Result<Measured> {
         return Ok(measured);
     }
     let outline = Outline::new(file.language, file.path, source, Detail::Counts);
-    for part in outline.parts.into_iter().filter(|part| part.role != Role::Other) {
+    for part in outline.parts.into_iter().filter(|part| part.role.is_function()) {
         measured.functions.push((part.symbol, part.line, part.counts.cyclomatic, part.counts.cognitive));
     }
     measured.broken_lines = outline.broken.iter().map(|broken| broken.line).collect();

@@ -8,6 +8,7 @@ mod doctor;
 mod init;
 mod merge;
 mod metrics;
+pub(crate) mod pre_commit;
 pub(crate) mod score;
 mod signals;
 mod verify;

@@ -34,8 +34,8 @@ impl RunsOn {
     }
 }
 
-/// What makes a repository enforce a gate, in the score and in the pipeline. `verify`, and so the hooks, ask only for
-/// the gates that have a marker.
+/// What makes a repository enforce a gate, in the score and in the pipeline. `verify`, and so the hooks, ask for
+/// a record only of the gates that have a marker, `regression` and `tamper`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum OptIn {
     Always,
@@ -69,7 +69,7 @@ pub(crate) enum Need {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Circumstance {
-    /// The tools and the installed packages of each changed language.
+    /// The tools and the installed packages of each changed language, the ignored files, and linked modules.
     Toolchain,
     /// The plan of the request.
     Plan,

@@ -11,8 +11,11 @@ pub(crate) struct Measurement {
     pub functions: Vec<FunctionScore>,
     pub mutants: Vec<MutantResult>,
     pub grade: Grade,
-    /// With another environment this run might have ended otherwise, so a failure is not reused.
+    /// With another environment this run might have ended otherwise, so a failure is not reused, and a pass only with
+    /// the same variables.
     pub depends_on_machine: bool,
+    /// False where not even a pass may stand for a later run.
+    pub is_reusable: bool,
 }
 
 impl Measurement {
@@ -26,6 +29,7 @@ impl Measurement {
             mutants: Vec::new(),
             grade: Grade::A,
             depends_on_machine: false,
+            is_reusable: true,
         }
     }
 

@@ -10,7 +10,11 @@ use super::declaration::{Circumstance, Lane};
 use super::measurement::Measurement;
 use super::{Completeness, declaration_of, named};
 use crate::host::records::Record;
-use crate::model::{Error, Finding, GateName, GateReport, Result, Verdict};
+use crate::language::text::is_among;
+use crate::model::{Error, Finding, FindingKind, GateName, GateReport, Result, Verdict, digest};
+
+/// A shell changes these between two commands.
+const PASSING_VARIABLES: &str = "_ OLDPWD PWD SHLVL";
 
 pub(crate) struct GateRunner<'a> {
     pub context: GateContext<'a>,
@@ -73,13 +77,20 @@ impl GateRunner<'_> {
             Err(why_not) => debug!("{gate}: measuring, because {why_not}"),
         }
         let measurement = self.measure(gate)?;
-        let may_not_recur = measurement.depends_on_machine
-            || declaration_of(gate).record_depends_on.contains(&Circumstance::Machine)
-            || measurement.findings.iter().any(|finding| finding.kind.may_not_recur());
+        let declaration = declaration_of(gate);
+        let has_kind = |is_it: fn(FindingKind) -> bool| measurement.findings.iter().any(|finding| is_it(finding.kind));
+        let met_a_skip =
+            measurement.depends_on_machine || (declaration.lane == Lane::Tests && self.context.tests.saw_a_skip());
+        let may_not_recur = met_a_skip
+            || declaration.record_depends_on.contains(&Circumstance::Machine)
+            || has_kind(FindingKind::may_not_recur);
+        // A test that was left out may run, and fail, once it has what it lacked.
+        let is_reusable = measurement.is_reusable && !has_kind(|kind| kind == FindingKind::TestLeftOut);
         let report = measurement.into_report(gate);
         let record = Record {
             circumstances,
-            repeatable: self.passes(&report) || !may_not_recur,
+            repeatable: is_reusable && (self.passes(&report) || !may_not_recur),
+            variables: if met_a_skip { Some(digest_of_variables()) } else { None },
             seconds: started.elapsed().as_secs_f64(),
             report,
         };
@@ -104,6 +115,9 @@ impl GateRunner<'_> {
         if !record.repeatable {
             return Err("its record may not hold on another run, as when a test was red or skipped".to_owned());
         }
+        if record.variables.as_ref().is_some_and(|variables| *variables != digest_of_variables()) {
+            return Err("a test was skipped for its record, and the environment's variables have changed".to_owned());
+        }
         Ok(record)
     }
 
@@ -121,16 +135,27 @@ impl GateRunner<'_> {
     }
 
     fn measure(&self, gate: GateName) -> Result<Measurement> {
-        match named(gate).measure(&self.context) {
+        let mut measurement = match named(gate).measure(&self.context) {
             Err(Error::Unmeasured { message, remedy }) => {
                 let finding = Finding::unmeasured(&message, &remedy);
-                Ok(Measurement { verdict: Verdict::Unmeasured, ..Measurement::of(finding.message.clone(), [finding]) })
+                Measurement { verdict: Verdict::Unmeasured, ..Measurement::of(finding.message.clone(), [finding]) }
             }
-            measured => measured,
+            measured => measured?,
+        };
+        let is_of_a_failed_run =
+            |finding: &Finding| matches!(finding.kind, FindingKind::TestFailed | FindingKind::Unmeasured);
+        if declaration_of(gate).lane >= Lane::Tests && measurement.findings.iter().any(is_of_a_failed_run) {
+            measurement.findings.extend(self.context.tests.withheld_files());
         }
+        Ok(measurement)
     }
 
     fn passes(&self, report: &GateReport) -> bool {
         self.context.gated.judge_as_branch(report.clone()).verdict <= Verdict::Pass
     }
+}
+
+fn digest_of_variables() -> String {
+    let lasting = std::env::vars_os().filter(|(name, _)| !is_among(&name.to_string_lossy(), PASSING_VARIABLES));
+    digest(&[&format!("{:?}", BTreeMap::from_iter(lasting))])
 }

@@ -62,10 +62,10 @@ impl Config {
             pipeline,
             // `Policy::hold_to` holds these, together with the marker's.
             thresholds: _,
-            // `hold_confinement_to` holds these, in every scope.
+            // `hold_confinement_to` holds these.
             writable: _,
             confinement: _,
-            // This chooses the base, so it is read before there is one to compare it with.
+            // This chooses the base, so `default_base` holds it.
             base_branches: _,
         } = self;
         mutation.hold_to(&base.mutation, review);
@@ -80,10 +80,6 @@ impl Config {
         // Without a database, a migration is unmeasured.
         review.cannot_loosen(database);
         review.cannot_loosen(pipeline);
-    }
-
-    pub(super) fn loosens_confinement(&self) -> bool {
-        !self.writable.is_empty() || self.confinement != ConfinementSetting::Required
     }
 
     /// These settings guard the machine and not a gate, so they are held even where the base has opted in to nothing.

@@ -10,6 +10,10 @@ use crate::model::clipped;
 /// A list of tests or of files can make one argument very long.
 const LONGEST_WORD: usize = 200;
 
+pub(super) fn starting(command: &Command) {
+    debug!("starting: {}", words_of(command));
+}
+
 pub(super) fn ran(command: &Command, status: ExitStatus, elapsed: Duration) {
     debug!("ran in {:.3}s ({status}): {}", elapsed.as_secs_f64(), words_of(command));
 }

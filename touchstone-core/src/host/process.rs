@@ -162,6 +162,7 @@ impl Processes {
     }
 
     fn run_in(&self, command: &mut Command, cell: Option<&Cell>, limits: Limits) -> Result<Finished> {
+        logging::starting(command);
         let started = Instant::now();
         let (mut child, output) = self.spawn(command, cell)?;
         let group = child.id();

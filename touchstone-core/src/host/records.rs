@@ -22,6 +22,8 @@ pub(crate) struct Record {
     pub circumstances: String,
     /// False when another run might end otherwise, as when a test was red or skipped. Then it is not reused.
     pub repeatable: bool,
+    /// A digest of the environment's variables, where a test was skipped that others might have let run.
+    pub variables: Option<String>,
     pub seconds: f64,
     pub report: GateReport,
 }

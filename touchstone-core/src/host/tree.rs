@@ -1,6 +1,6 @@
 //! One git tree, read without a checkout.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -46,6 +46,7 @@ pub struct Tree {
     pub fingerprint: String,
     /// The blob of each regular file.
     pub files: BTreeMap<RepoPath, String>,
+    executables: BTreeSet<RepoPath>,
     pub links: BTreeMap<RepoPath, String>,
     /// The commit of each submodule.
     pub submodules: BTreeMap<RepoPath, String>,
@@ -62,6 +63,7 @@ impl Tree {
             commit: None,
             fingerprint: digest(&[]),
             files: BTreeMap::new(),
+            executables: BTreeSet::new(),
             links: BTreeMap::new(),
             submodules: BTreeMap::new(),
             git: git.clone(),
@@ -83,6 +85,7 @@ impl Tree {
         let listing = succeed(self.git.command_with_snapshots().args(["ls-tree", options, "--full-tree", id]), None)?;
         let rows: Vec<String> = entries(&listing).collect();
         let mut files = Vec::new();
+        let mut executables = BTreeSet::new();
         let mut links = Vec::new();
         let mut submodules = Vec::new();
         let mut top_rows = Vec::new();
@@ -90,6 +93,9 @@ impl Tree {
             let Some((entry, path)) = row.split_once('\t') else { continue };
             if path != WAIVERS_FILE && !path.contains('/') {
                 top_rows.push(row.as_str());
+            }
+            if entry.starts_with("100755") {
+                executables.insert(RepoPath::from(path));
             }
             let list = match &entry[..6] {
                 "040000" => continue,
@@ -104,6 +110,7 @@ impl Tree {
             commit: None,
             fingerprint: digest(&top_rows),
             files: files.into_iter().collect(),
+            executables,
             links: links.into_iter().collect(),
             submodules: submodules.into_iter().collect(),
             git: self.git.clone(),
@@ -129,6 +136,14 @@ impl Tree {
     pub fn differing_from(&self, other: &Self) -> Vec<&str> {
         let differing = self.files.iter().filter(|(path, blob)| other.files.get(*path) != Some(blob));
         differing.map(|(path, _)| path.as_str()).collect()
+    }
+
+    /// The executable files, links and submodules that `other` does not have as they are here.
+    pub(crate) fn differing_in_kind_from<'t>(&'t self, other: &'t Self) -> Vec<&'t str> {
+        let links = self.links.iter().filter(|(path, target)| other.links.get(*path) != Some(target));
+        let submodules = self.submodules.iter().filter(|(path, commit)| other.submodules.get(*path) != Some(commit));
+        let entries = links.chain(submodules).map(|(path, _)| path);
+        entries.chain(self.executables.difference(&other.executables)).map(RepoPath::as_str).collect()
     }
 
     /// The id of a file's blob, for a digest. A file that is missing counts as the empty string there.

@@ -46,6 +46,8 @@ pub enum Role {
     Function,
     /// A function of a program's own package, which the `main-complexity` setting applies to.
     ProgramFunction,
+    /// A statement outside any function. It is scored only if it decides something, and then like a program's function.
+    TopLevel,
     /// A function that exists to serve tests; it is neither scored nor mutated.
     TestHelper,
     /// Not a function: a type, a constant, an import.
@@ -54,7 +56,11 @@ pub enum Role {
 
 impl Role {
     pub fn is_scored(self) -> bool {
-        matches!(self, Self::Function | Self::ProgramFunction)
+        matches!(self, Self::Function | Self::ProgramFunction | Self::TopLevel)
+    }
+
+    pub fn is_function(self) -> bool {
+        !matches!(self, Self::TopLevel | Self::Other)
     }
 }
 

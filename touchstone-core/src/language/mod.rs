@@ -5,6 +5,7 @@
 mod complexity;
 pub(crate) mod coverage;
 pub(crate) mod diagnostics;
+pub(crate) mod logging;
 mod memory;
 mod mutation;
 pub mod operators;
@@ -12,12 +13,14 @@ mod owner;
 pub mod parsing;
 mod projects;
 mod reachability;
+pub(crate) mod reclassified;
 pub(crate) mod settings;
 mod site;
 pub mod splice;
 mod syntax;
 pub mod text;
 mod tools;
+pub mod vendoring;
 
 use std::sync::Arc;
 
@@ -55,6 +58,12 @@ pub trait Language: Send + Sync {
 
     /// `None` for a file that is not this language's concern. [`Languages::owner`] decides between two that claim one.
     fn classify(&self, path: &str) -> Option<FileClass>;
+
+    /// The files that are not what [`Self::classify`] takes them for, since the product imports or builds them: a
+    /// package of its own that is called `vendor`, say. It may give nothing unless one of them is among `changed`.
+    fn misnamed(&self, _files: &dyn Files, _changed: &[&str]) -> Result<Vec<(RepoPath, FileClass)>> {
+        Ok(Vec::new())
+    }
 
     /// Why a source file with this content is not measured, if it is not.
     fn skip_reason(&self, source: &[u8]) -> Option<SkipReason>;

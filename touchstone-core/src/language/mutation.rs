@@ -11,6 +11,11 @@ pub trait MutationOperator: Sync {
     /// True for a node in which nothing is worth mutating, such as a call to a logger.
     fn is_inert(&self, step: Step<'_, '_>, file: &Syntax) -> bool;
 
+    /// True for an inert statement that is so because it only logs. A call in its arguments is still mutated.
+    fn only_logs(&self, _step: Step<'_, '_>, _file: &Syntax) -> bool {
+        false
+    }
+
     /// What a call or a call statement invokes, as written, for the `exclude_calls` setting.
     fn callee<'t>(&self, step: Step<'_, '_>, file: &'t Syntax) -> Option<&'t str>;
 

@@ -1,5 +1,7 @@
 //! What the languages' mutation operators have in common.
 
+pub use super::logging::is_logging;
+use super::logging::{MutableNodes, Visit};
 use super::text::is_among;
 use super::{Language, Node, Step, Syntax, children, walk};
 use crate::model::Operator;
@@ -48,11 +50,8 @@ const SWAPS: [Swap; 35] = [
     Swap { old: ">>", new: "<<", family: Operator::Bitwise },
     Swap { old: "<>", new: "==", family: Operator::Negation },
 ];
-const LOG_VERBS: &str =
-    "print debug info notice warn error exception critical alert emergency fatal panic trace log msg send";
 /// Words that show that a constant's value matters.
 const QUANTITIES: &str = "min max minimum maximum limit size len length count retries attempts width depth timeout";
-const LOGGERS: [&str; 9] = ["log", "slog", "klog", "glog", "logrus", "zap", "zerolog", "logging", "sugar"];
 
 /// What a binary operator can become, given its right operand. `x * 1` and `x + 0` have nothing to become.
 pub fn swaps(old: &str, right: &str) -> impl Iterator<Item = (Operator, &'static str)> {
@@ -103,15 +102,6 @@ fn other_float(text: &str) -> Option<String> {
 /// A string literal, in double quotes, that differs from this one.
 pub fn other_string(literal: &str) -> &'static str {
     if literal.contains("mutant") { r#""""# } else { r#""mutant""# }
-}
-
-/// Whether a callee, as written, is a logging verb on something that is named like a logger.
-pub fn is_logging(callee: &str) -> bool {
-    let callee = callee.to_lowercase();
-    let mut words = callee.rsplit(|c: char| !c.is_alphanumeric());
-    let Some(method) = words.next() else { return false };
-    let is_verb = LOG_VERBS.split(' ').any(|verb| method.starts_with(verb));
-    is_verb && words.any(|word| LOGGERS.contains(&word) || word.ends_with("logger"))
 }
 
 /// Whether a condition plainly has no side effects, so that an `if` which only logs can be left alone.
@@ -180,21 +170,21 @@ pub fn is_in_glossary(entry: Step<'_, '_>, functions: &[&str], file: &Syntax) ->
     tables_around > 1 && !entry.outward().any(|outer| functions.contains(&outer.kind))
 }
 
-/// Whether a constant is one of three neighbours that count up by one, and is not named as a quantity. The values of an
-/// enumeration are arbitrary, so no test should pin them.
+/// Whether a constant is one of three or more neighbours that count up by one from 0 or 1, and is not named as a
+/// quantity. The values of an enumeration are arbitrary, so no test should pin them. Prices of 4, 5 and 6 are not.
 pub fn is_enumerated(constant: Node<'_>, file: &Syntax) -> bool {
     let Some(value) = arbitrary_value(constant, file) else { return false };
     let before = std::iter::successors(constant.prev_named_sibling(), Node::prev_named_sibling);
     let after = std::iter::successors(constant.next_named_sibling(), Node::next_named_sibling);
-    count_in_sequence(before, value, -1, file) + count_in_sequence(after, value, 1, file) >= 2
+    let lower = count_in_sequence(before, value, -1, file);
+    value - lower <= 1 && lower + count_in_sequence(after.take(8), value, 1, file) >= 2
 }
 
-/// How many of the two nearest neighbours go on counting from `value` in steps of `stride`.
-fn count_in_sequence<'t>(neighbours: impl Iterator<Item = Node<'t>>, value: i64, stride: i64, file: &Syntax) -> usize {
+/// How many of the nearest neighbours go on counting from `value` in steps of `stride`.
+fn count_in_sequence<'t>(neighbours: impl Iterator<Item = Node<'t>>, value: i64, stride: i64, file: &Syntax) -> i64 {
     let mut count = 0;
-    let constants = neighbours.filter(|node| !node.is_extra());
-    for (neighbour, distance) in constants.zip([stride, 2 * stride]) {
-        if arbitrary_value(neighbour, file) != value.checked_add(distance) {
+    for neighbour in neighbours.filter(|node| !node.is_extra()) {
+        if arbitrary_value(neighbour, file) != value.checked_add((count + 1) * stride) {
             break;
         }
         count += 1;
@@ -253,9 +243,11 @@ pub fn listing(language: &dyn Language, sample: &Syntax) -> Vec<String> {
     assert!(sample.broken.is_empty(), "{}", sample.slice(0..sample.source.len()));
     let operators = language.operators();
     let mut found = Vec::new();
+    let mut nodes = MutableNodes::default();
     walk(sample.tree.root_node(), |step| {
-        if operators.is_inert(step, sample) {
-            return false;
+        let visit = nodes.visit(operators, step, sample);
+        if visit != Visit::Mutate {
+            return visit == Visit::Enter;
         }
         for edit in operators.edits(step, sample) {
             let mutant = language.parse(&sample.path, edit.apply(&sample.source).into());

@@ -7,14 +7,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{FileClass, Language};
+use super::reclassified::{Classes, Reclassified};
+use super::{FileClass, Language, PACKAGE_FOLDERS, file_name_of};
 use crate::host::copy::CopyRules;
 use crate::host::tree::Tree;
 use crate::model::Result;
 
 /// The languages that are registered, in order.
 #[derive(Clone)]
-pub struct Languages(Arc<[Box<dyn Language>]>);
+pub struct Languages(Arc<[Arc<dyn Language>]>);
 
 #[derive(Clone, Copy)]
 pub struct Owner<'l> {
@@ -30,7 +31,17 @@ impl Owner<'_> {
 
 impl Languages {
     pub(crate) fn new(languages: Vec<Box<dyn Language>>) -> Self {
-        Self(languages.into())
+        Self(languages.into_iter().map(Arc::from).collect())
+    }
+
+    /// The same languages, each told of its files that are not what their names suggest.
+    pub(crate) fn with_classes(&self, mut classes_of: impl FnMut(&dyn Language) -> Result<Classes>) -> Result<Self> {
+        let mut languages: Vec<Arc<dyn Language>> = Vec::new();
+        for language in self.0.iter().cloned() {
+            let classes = classes_of(language.as_ref())?;
+            languages.push(if classes.is_empty() { language } else { Arc::new(Reclassified { language, classes }) });
+        }
+        Ok(Self(languages.into()))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &dyn Language> {
@@ -70,6 +81,10 @@ impl CopyRules for Languages {
     /// A test that is not in the tree must not help the tree to pass, whichever language would run it.
     fn leaves_out(&self, path: &str) -> bool {
         self.iter().any(|language| matches!(language.classify(path), Some(FileClass::Test | FileClass::Residue)))
+    }
+
+    fn holds_packages(&self, folder: &str) -> bool {
+        PACKAGE_FOLDERS.contains(&file_name_of(folder))
     }
 
     fn outside_paths(&self, tree: &Tree) -> Result<BTreeSet<String>> {

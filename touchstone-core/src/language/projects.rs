@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{FileClass, Files, Language, LanguageSettings};
-use crate::model::{file_name_of, folder_of, folders_up, joined};
+use crate::model::{file_name_of, folder_of, folders_up, joined, within};
 
 /// Folders of a tree, each the top of a project. One may lie in another.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +33,13 @@ impl ProjectFolders {
     /// The innermost project that is this folder or holds it.
     pub fn around_folder<'p>(&self, folder: &'p str) -> Option<&'p str> {
         folders_up(folder).find(|above| self.contains(above))
+    }
+
+    /// The projects whose tests may read a file that is not code: the one around it, and those inside that one. For a
+    /// file that lies in none, such as a workspace's lock file, that is all of them.
+    pub fn near_data(&self, path: &str) -> impl Iterator<Item = &str> {
+        let top = self.around_file(path).unwrap_or_default().to_owned();
+        self.iter().filter(move |folder| within(&top, folder).is_some())
     }
 
     pub fn contains(&self, folder: &str) -> bool {

@@ -1,6 +1,9 @@
 //! Puts text into source, as probes and woven mutants need.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use super::Mutant;
 
 /// A range of a file, and the text to put there.
 #[derive(Debug, Clone)]
@@ -25,4 +28,22 @@ pub fn spliced(source: &[u8], part: Range<usize>, splices: &mut [Splice]) -> Vec
     }
     text.extend_from_slice(&source[copied_to..part.end]);
     text
+}
+
+/// A space on each side of every mutant of one file. That changes no behaviour, so a test that fails on it only reads
+/// the source. It would seem to kill every mutant.
+pub(crate) fn spaces_around(mutants: &[Mutant]) -> Vec<Splice> {
+    let mut offsets = BTreeSet::new();
+    for Mutant { source, edit, .. } in mutants {
+        let is_indent = |byte: &u8| matches!(byte, b' ' | b'\t');
+        let last_before = source[..edit.range.start].iter().rfind(|byte| !is_indent(byte));
+        // At the start of a line, a space would be indentation.
+        if last_before.is_some_and(|byte| byte.is_ascii_graphic()) {
+            offsets.insert(edit.range.start);
+        }
+        if source[..edit.range.end].last().is_some_and(|byte| !byte.is_ascii_whitespace()) {
+            offsets.insert(edit.range.end);
+        }
+    }
+    offsets.into_iter().map(|offset| insertion(offset, " ")).collect()
 }

@@ -77,3 +77,9 @@ pub fn may_name_code(path: &str) -> bool {
     let has_known_extension = name.rsplit_once('.').is_some_and(|(_, extension)| is_among(extension, EXTENSIONS));
     has_known_extension || path.contains("templates/") || ["Procfile", "Dockerfile", "Makefile"].contains(&name)
 }
+
+/// Whether a script's first line names this interpreter, as `#!/usr/bin/env python3` names `python`.
+pub fn is_run_by(source: &[u8], interpreter: &str) -> bool {
+    let first_line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    first_line.starts_with(b"#!") && contains(first_line, interpreter)
+}

@@ -11,6 +11,16 @@ pub trait Toolbox: Sync {
     /// The tools for this job in the projects that hold `changed`. The core puts the project's launcher before each.
     fn tools(&self, site: &Site<'_>, job: ToolJob<'_>, changed: &[RepoPath]) -> Result<Vec<Tool>>;
 
+    /// Whether a file may hold a type checker's settings, or its list of errors to pass over.
+    fn is_settings(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// The ways in which an edit to such a file hides errors, each as a phrase.
+    fn loosenings(&self, _path: &str, _before: &str, _after: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Gives a command that runs at the site the project's own environment.
     fn equip(&self, _site: &Site<'_>, _command: &mut Command) {}
 }

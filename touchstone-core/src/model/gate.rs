@@ -69,6 +69,12 @@ pub enum FindingKind {
     Confined,
     TestFailed,
     TestLeftOut,
+    /// Tests that are red on the base too, where the base could not be run as it was.
+    BaseUntrusted,
+    /// The tests ran without a file that git ignores.
+    IgnoredFile,
+    /// The tests pass with the old code put back.
+    UnnoticedChange,
     LooserPolicy,
     Size,
     Fanout,
@@ -77,6 +83,8 @@ pub enum FindingKind {
     Suppression,
     Unclean,
     CheckFailed,
+    /// The branch edits what one of the `## Checks` runs.
+    CheckEdited,
     RealWorld,
     Behavior,
     TestRemoved,
@@ -101,15 +109,15 @@ impl FindingKind {
             Dead | TestOnly | PossiblyDead => "deadcode",
             NeedsTests | Hard | Soft | Legacy => "crap",
             Cognitive => "cognitive",
-            Survived | Uncovered | Confined => "mutant",
-            TestFailed | TestLeftOut => "test",
+            Survived | Uncovered | Confined | UnnoticedChange => "mutant",
+            TestFailed | TestLeftOut | BaseUntrusted | IgnoredFile => "test",
             LooserPolicy => "policy",
             Fanout => "fanout",
             Size => "size",
             Complex => "complexity",
             TypeError | Suppression => "types",
             Unclean => "cleanliness",
-            CheckFailed => "checks",
+            CheckFailed | CheckEdited => "checks",
             RealWorld => "realworld",
             Behavior => "behaviors",
             TestRemoved | SkipAdded | EarlyExit | AssertionRemoved | AssertionWeakened | ExpectationChanged
@@ -122,6 +130,13 @@ impl FindingKind {
     pub(super) fn is_note(self) -> bool {
         use FindingKind::*;
         matches!(self, PossiblyDead | Soft | Legacy | Cognitive | TestLeftOut | LooserPolicy | Suppression | OwnFault)
+            || self == IgnoredFile
+            || self.limits_confidence()
+    }
+
+    /// A note of such a kind keeps the score's verdict from `high`.
+    pub(crate) fn limits_confidence(self) -> bool {
+        matches!(self, Self::UnnoticedChange | Self::CheckEdited)
     }
 
     /// Every other waiver needs a person.
@@ -131,11 +146,11 @@ impl FindingKind {
 
     /// A red test or a failed measurement leaves the rest unknown, so accepting it would prove nothing.
     pub(crate) fn can_be_waived(self) -> bool {
-        !matches!(self, Self::TestFailed | Self::TestLeftOut | Self::Unmeasured | Self::OwnFault)
+        !matches!(self, Self::TestFailed | Self::TestLeftOut | Self::IgnoredFile | Self::Unmeasured | Self::OwnFault)
     }
 
     /// Whether another run of the same code might not find it, because it comes from how the tests happened to end.
     pub(crate) fn may_not_recur(self) -> bool {
-        !self.can_be_waived() || matches!(self, Self::ExpectationChanged | Self::Confined)
+        !self.can_be_waived() || matches!(self, Self::ExpectationChanged | Self::Confined | Self::BaseUntrusted)
     }
 }

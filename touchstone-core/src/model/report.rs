@@ -157,4 +157,6 @@ pub enum SkipReason {
     Vendored,
     /// The file says that it belongs to no build.
     NeverBuilt,
+    /// A pattern in `.crap-gated` covers it.
+    Exempt,
 }

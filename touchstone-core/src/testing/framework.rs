@@ -115,6 +115,6 @@ impl Span {
     }
 
     pub fn encloses(&self, node: Node<'_>) -> bool {
-        self.range.start < node.start_byte() && node.end_byte() <= self.range.end
+        self.range.start <= node.start_byte() && node.end_byte() <= self.range.end
     }
 }

@@ -40,7 +40,8 @@ pub trait Harness: Sync {
         false
     }
 
-    /// Whether, in the runs so far, the mutant's place ran in a process that the harness could not switch it on in.
+    /// Whether, in the runs so far, the mutant might have been noticed where the harness cannot see: in a process that
+    /// it could not be switched on in, or at the end of the session.
     fn escapes(&self, _mutant: usize) -> bool {
         false
     }

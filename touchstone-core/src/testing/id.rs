@@ -102,6 +102,12 @@ impl TestId {
         Self::new(name, TestFunction::named(name), None)
     }
 
+    /// For a subtest that the runner reports under this test.
+    pub(crate) fn of_subtest(&self, label: &str) -> Self {
+        let case = [self.case().unwrap_or_default(), label].concat();
+        Self::new(format!("{self} {label}"), self.function().clone(), Some(case))
+    }
+
     pub fn spelling(&self) -> &str {
         &self.0.spelling
     }

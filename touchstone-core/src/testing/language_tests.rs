@@ -91,7 +91,12 @@ impl LanguageTests<'_, '_> {
 
     /// Runs the measured tree's suites in the copy, with whatever has been written there.
     pub(super) fn run_as_it_is(&self, selection: Selection<'_>) -> Result<Ran> {
-        self.run_in_copy(self.suites, &self.session.change.scope.tree, selection, &self.session.processes.worker(0)?)
+        let TestSession { change, processes, .. } = self.session;
+        let ran = self.run_in_copy(self.suites, &change.scope.tree, selection, &processes.worker(0)?)?;
+        if ran.outcomes.values().any(Outcome::has_a_skip) {
+            self.session.note_skip();
+        }
+        Ok(ran)
     }
 
     /// Borrows the copy for another tree, because the compiler's cache is warm only there.
@@ -102,7 +107,7 @@ impl LanguageTests<'_, '_> {
     pub(super) fn run_on_with(&self, run: &OtherTreeRun<'_>, worker: &Worker) -> Result<Ran> {
         let TestSession { change, processes, .. } = self.session;
         self.session.note_copy_disturbed();
-        self.copy.update(run.tree, change.languages)?;
+        self.session.fill(self.copy, run.tree)?;
 
         let time_limit = run.time_limit.min(self.part.settings.test_timeout());
         let test_timeout_seconds = u32::try_from(time_limit.as_secs()).ok();
@@ -161,6 +166,9 @@ impl LanguageTests<'_, '_> {
     pub(crate) fn run_to_green(&self, cover: &[Span], extent: Extent) -> Result<Option<Ran>> {
         let extent = if self.session.extent == Extent::Whole { Extent::Whole } else { extent };
         let Some(ran) = self.settle(cover, extent)? else { return Ok(None) };
+        if !ran.was_narrowed {
+            self.require_few_left_out(&ran.outcomes)?;
+        }
         if !ran.was_narrowed && ran.outcomes.values().all(Outcome::is_green) {
             self.triage().whole_run = Some(ran.outcomes.clone());
         }

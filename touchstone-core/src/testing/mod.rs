@@ -18,6 +18,7 @@ mod framework;
 mod harness;
 mod id;
 pub(crate) mod language_tests;
+pub(crate) mod mixed;
 mod on_base;
 pub(crate) mod outcome;
 pub mod probes;
@@ -28,6 +29,7 @@ pub mod switch;
 mod syntax;
 pub(crate) mod triage;
 pub(crate) mod verdicts;
+mod withheld;
 
 pub use self::framework::{OwnsFolder, Ran, Span, TestFramework, TestRun, TestSuites};
 pub use self::harness::{Direction, Harness, Placement, Reach, Switch, Trace, Trial};

@@ -23,6 +23,8 @@ pub struct Outcome {
     pub state: Option<u64>,
     /// What confinement kept the run from doing. The core fills this in.
     pub refused: Vec<Refusal>,
+    /// A whole file was skipped while it loaded, so its tests have no results.
+    pub skips_a_file: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,6 +51,8 @@ pub struct TestResult {
     pub elapsed: Duration,
     /// The innermost subtests that failed; the test's own id where it has none.
     pub failed_cases: BTreeSet<TestId>,
+    /// Its subtests that passed or were skipped.
+    pub subtests: BTreeMap<TestId, TestStatus>,
     /// What a failed test printed.
     pub output: String,
 }
@@ -62,7 +66,7 @@ pub enum TestStatus {
 
 impl Outcome {
     pub fn without_tests(end: RunEnd) -> Self {
-        Self { end, tests: Vec::new(), elapsed: Duration::ZERO, state: None, refused: Vec::new() }
+        Self { end, tests: Vec::new(), elapsed: Duration::ZERO, state: None, refused: Vec::new(), skips_a_file: false }
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &TestResult> {
@@ -79,6 +83,11 @@ impl Outcome {
 
     pub fn is_green(&self) -> bool {
         matches!(self.end, RunEnd::Finished | RunEnd::Silent) && !self.has_failure()
+    }
+
+    /// Whether some test is known not to have run. With another environment, it might.
+    pub(crate) fn has_a_skip(&self) -> bool {
+        self.end == RunEnd::Silent || self.skips_a_file || self.tests.iter().any(TestResult::has_a_skip)
     }
 
     pub(crate) fn failed_ids(&self) -> BTreeSet<TestId> {
@@ -150,14 +159,28 @@ impl TestResult {
             status: TestStatus::Passed,
             elapsed: Duration::ZERO,
             failed_cases: BTreeSet::new(),
+            subtests: BTreeMap::new(),
             output: String::new(),
         }
     }
 
     /// For a failure of the test itself, and not of one of its subtests.
     pub fn fail(&mut self, output: &str) {
+        self.fail_in(self.id.clone(), output);
+    }
+
+    pub(crate) fn fail_in(&mut self, case: TestId, output: &str) {
         self.status = TestStatus::Failed;
-        self.failed_cases = BTreeSet::from([self.id.clone()]);
+        self.failed_cases.insert(case);
         self.output += output;
+    }
+
+    /// The test's own id and status, then those of its subtests.
+    pub(crate) fn cases(&self) -> impl Iterator<Item = (&TestId, TestStatus)> {
+        std::iter::once((&self.id, self.status)).chain(self.subtests.iter().map(|(id, status)| (id, *status)))
+    }
+
+    pub(crate) fn has_a_skip(&self) -> bool {
+        self.cases().any(|(_, status)| status == TestStatus::Skipped)
     }
 }

@@ -7,13 +7,15 @@ use super::TestSuites;
 use super::choice::{Choice, Frameworks};
 use super::language_tests::LanguageTests;
 use super::triage::Triage;
+use super::withheld::{TestCopyRules, Withheld};
 use crate::change::change_set::{ChangeSet, LanguageChange};
 use crate::host::confinement::ConfinementSettings;
 use crate::host::copy::PrivateCopy;
+use crate::host::copy::inputs::UntrackedInputs;
 use crate::host::process::Processes;
 use crate::host::tree::Tree;
 use crate::language::Language;
-use crate::model::Result;
+use crate::model::{Finding, Result};
 
 /// Which tests the first run of a session includes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +40,9 @@ pub(crate) struct TestSession<'a> {
     /// In the order of the change's languages.
     languages: Vec<LanguageState<'a>>,
     toolchain: OnceLock<Result<String>>,
+    inputs: OnceLock<Result<UntrackedInputs>>,
+    withheld: OnceLock<Result<Withheld>>,
+    saw_a_skip: AtomicBool,
 }
 
 struct LanguageState<'a> {
@@ -65,6 +70,9 @@ impl<'a> TestSession<'a> {
             is_pristine: false.into(),
             languages: change.by_language.iter().map(state_of).collect(),
             toolchain: OnceLock::new(),
+            inputs: OnceLock::new(),
+            withheld: OnceLock::new(),
+            saw_a_skip: false.into(),
         }
     }
 
@@ -77,13 +85,48 @@ impl<'a> TestSession<'a> {
         self.choose(language, tree)?.toolchain(&self.change.checkout_site(language, tree, self.processes))
     }
 
-    /// That of every language in which something changed.
+    /// That of every language in which something changed, and the state of what the tests get beside the tree.
     pub(crate) fn toolchain(&self) -> Result<String> {
         let describe = || {
-            let each = self.change.by_language.iter().map(|part| self.toolchain_of(part.language));
-            Ok(each.collect::<Result<Vec<_>>>()?.join("; "))
+            if self.change.by_language.is_empty() {
+                return Ok(String::new());
+            }
+            let each = || self.change.by_language.iter().map(|part| self.toolchain_of(part.language));
+            let (inputs, parts) = std::thread::scope(|threads| {
+                let inputs = threads.spawn(|| self.inputs());
+                let parts = each().collect::<Result<Vec<_>>>();
+                (inputs.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), parts)
+            });
+            Ok(format!("{}; ignored files {}", parts?.join("; "), inputs?.digest))
         };
         self.toolchain.get_or_init(describe).clone()
+    }
+
+    fn inputs(&self) -> Result<&UntrackedInputs> {
+        let ChangeSet { scope, languages, .. } = self.change;
+        let read = || UntrackedInputs::of(&scope.git, &scope.tree, *languages);
+        self.inputs.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    /// Makes a copy equal to `tree`, with the ignored files that tests may have.
+    pub(crate) fn fill(&self, copy: &PrivateCopy, tree: &Tree) -> Result<()> {
+        let find = || Withheld::among(&self.inputs()?.ignored, self);
+        let withheld = self.withheld.get_or_init(find).as_ref().map_err(Clone::clone)?;
+        copy.update(tree, &TestCopyRules { languages: self.change.languages, withheld })
+    }
+
+    /// A note for each ignored file that the tests have run without.
+    pub(crate) fn withheld_files(&self) -> Vec<Finding> {
+        self.withheld.get().into_iter().flatten().flat_map(|withheld| withheld.0.clone()).collect()
+    }
+
+    pub(super) fn note_skip(&self) {
+        self.saw_a_skip.store(true, Relaxed);
+    }
+
+    /// Whether some test of the measured tree has been skipped.
+    pub(crate) fn saw_a_skip(&self) -> bool {
+        self.saw_a_skip.load(Relaxed)
     }
 
     pub(crate) fn tests_of(&self, part: &LanguageChange<'_>) -> Result<LanguageTests<'_, 'a>> {
@@ -103,7 +146,7 @@ impl<'a> TestSession<'a> {
     /// Makes the copy equal to the measured tree.
     pub(super) fn restore(&self, copy: &PrivateCopy) -> Result<()> {
         if !self.is_pristine.load(Relaxed) {
-            copy.update(&self.change.scope.tree, self.change.languages)?;
+            self.fill(copy, &self.change.scope.tree)?;
             self.is_pristine.store(true, Relaxed);
         }
         Ok(())

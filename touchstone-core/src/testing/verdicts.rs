@@ -32,23 +32,26 @@ pub(super) fn results_of<'o>(test: &'o Unit, outcomes: &'o Outcomes) -> impl Ite
 
 impl LanguageTests<'_, '_> {
     /// `None` if the runner says nothing of this test.
-    pub(super) fn verdict(&self, test: &Unit, outcomes: &Outcomes) -> Option<TestVerdict> {
-        let syntaxes = self.session.frameworks.syntaxes(self.part.language);
-        let verdict_of = |result: &TestResult| match result.status {
-            TestStatus::Skipped => TestVerdict::NotRun,
-            TestStatus::Passed => TestVerdict::Green,
-            TestStatus::Failed if syntaxes.iter().any(|syntax| syntax.lacks_code(&result.output)) => {
-                TestVerdict::Unbuilt
-            }
-            TestStatus::Failed => TestVerdict::Red,
-        };
-        let verdict = results_of(test, outcomes).map(verdict_of).max();
+    pub(crate) fn verdict(&self, test: &Unit, outcomes: &Outcomes) -> Option<TestVerdict> {
+        let verdict = results_of(test, outcomes).map(|result| self.verdict_of(result)).max();
         // A test that hangs has started and never failed.
         let own_suite = outcomes.iter().rfind(|(suite, _)| suite.holds(&test.path));
         let hangs = own_suite.is_some_and(|(_, outcome)| matches!(outcome.end, RunEnd::Exceeded(_)));
         match verdict {
             Some(TestVerdict::Green) | None if hangs => Some(TestVerdict::Red),
             verdict => verdict,
+        }
+    }
+
+    pub(crate) fn verdict_of(&self, result: &TestResult) -> TestVerdict {
+        let syntaxes = self.session.frameworks.syntaxes(self.part.language);
+        match result.status {
+            TestStatus::Skipped => TestVerdict::NotRun,
+            TestStatus::Passed => TestVerdict::Green,
+            TestStatus::Failed if syntaxes.iter().any(|syntax| syntax.lacks_code(&result.output)) => {
+                TestVerdict::Unbuilt
+            }
+            TestStatus::Failed => TestVerdict::Red,
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! No policy objects to these commands, but they decide where a later commit or push on the same line goes.
 
-use super::git::GitCommand;
+use super::git::{GitCommand, quote};
 use super::plans::{Head, Place, Plans};
 use crate::shell::options::Options;
 use crate::shell::{State, Status, UNKNOWN, is_known};
@@ -171,4 +171,32 @@ pub(super) fn plan_branch(checkout: &Checkout, command: &GitCommand<'_>, plans: 
         [] => {}
     }
     Ok(())
+}
+
+/// `git fetch REMOTE SOURCE:BRANCH` moves a local branch. The remote `.` is this repository.
+pub(super) fn plan_fetch(checkout: &Checkout, command: &GitCommand<'_>, plans: &mut Plans) -> Result<()> {
+    let options = Options::read(command.args, "depth deepen j jobs o server-option refmap filter");
+    let [remote, refspecs @ ..] = &options.operands[..] else { return Ok(()) };
+    for (source, branch) in refspecs.iter().filter_map(|refspec| refspec.trim_start_matches('+').split_once(':')) {
+        let commit = match remote.as_str() {
+            "." => plans.resolve(checkout, source)?,
+            _ => Err("an earlier part of this line fetches the commit that has to be verified".to_owned()),
+        };
+        plans.set_branch(checkout, branch.trim_start_matches("refs/heads/"), commit);
+    }
+    Ok(())
+}
+
+/// `git rebase UPSTREAM BRANCH` switches to the branch first. With `--exec`, it also runs commands.
+pub(super) fn plan_rebase(checkout: &Checkout, command: &GitCommand<'_>, state: &mut State) -> Result<Status> {
+    let options = Options::read(command.args, "onto x exec s strategy X strategy-option");
+    if let Some(branch) = options.operands.get(usize::from(!options.has("root"))) {
+        state.plans.switch(checkout, Head::On(branch.clone()));
+    }
+    state.plans.move_head(checkout)?;
+    let scripts: Vec<&str> = options.values("x exec").collect();
+    if scripts.is_empty() {
+        return Ok(Status::Unknown);
+    }
+    Ok(Status::Runs(format!("cd {}\n{}", quote(&checkout.root.to_string_lossy()), scripts.join("\n"))))
 }

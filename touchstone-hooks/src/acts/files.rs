@@ -1,9 +1,11 @@
 //! Finds the files that programs such as `tee`, `sed -i`, `rm` and `git restore` write to, where the arguments name them.
 
+use std::path::PathBuf;
+
 use super::{Act, Collector};
 use crate::shell::options::Options;
 use crate::shell::{State, UNKNOWN};
-use touchstone_core::client::POLICY_FILES;
+use touchstone_core::client::{Checkout, POLICY_FILES};
 use touchstone_core::language::file_name_of;
 
 /// The options with which `sed` and `perl` are given their script.
@@ -25,8 +27,8 @@ impl Collector {
         }
 
         let is_edit = matches!(program, "tee" | "truncate" | "dd" | "sed" | "perl");
-        for word in written_files(program, args, state) {
-            if let Some(path) = state.path(&word) {
+        for word in written_files(program, args, state).iter().flat_map(|word| without_braces(word)) {
+            if let Some(path) = self.written_path(&word, state) {
                 self.add(Act::Write { path, is_edit });
             }
             for policy_file in policy_files_matching(&word) {
@@ -37,6 +39,26 @@ impl Collector {
                 }
             }
         }
+    }
+
+    /// A policy file in a folder that is not known, as in `$REPO/.crap-gated`, is taken to be this repository's.
+    pub(super) fn written_path(&self, word: &str, state: &State) -> Option<PathBuf> {
+        let name = file_name_of(word);
+        match state.path(word) {
+            None if POLICY_FILES.contains(&name) => Some(Checkout::around(self.start.as_ref()?)?.root.join(name)),
+            path => path,
+        }
+    }
+}
+
+/// `.{a,b}-gated` names two files. Only the first pair of braces is expanded, which bounds the work.
+fn without_braces(word: &str) -> Vec<String> {
+    let parts = word.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    match parts {
+        Some((before, (choices, after))) if choices.contains(',') => {
+            choices.split(',').map(|choice| format!("{before}{choice}{after}")).collect()
+        }
+        _ => vec![word.to_owned()],
     }
 }
 

@@ -13,7 +13,7 @@ use touchstone_core::language::text::is_among;
 
 /// Git's own commands that no policy cares about. An alias cannot have one of these names, so git need not be asked.
 const HARMLESS_COMMANDS: &str = "add apply bisect blame cat-file check-ignore clean commit-graph config describe diff \
-    fetch for-each-ref format-patch fsck gc grep help log ls-files ls-remote ls-tree merge-base reflog remote \
+    for-each-ref format-patch fsck gc grep help log ls-files ls-remote ls-tree merge-base reflog remote \
     rev-list rev-parse shortlog show show-ref stash status submodule tag version";
 
 // The options that take a value.
@@ -95,6 +95,12 @@ impl Collector {
     fn git_command_in(&mut self, checkout: &Checkout, command: &GitCommand<'_>, state: &mut State) -> Result<Status> {
         match command.name {
             "push" => self.push(checkout, command, &state.plans)?,
+            "merge" if Options::read(command.args, MERGE_VALUES).has("continue") => {
+                let folder = state.folder.clone();
+                self.commit(folder.as_deref(), CommitCommand::GitCommit, state)?;
+            }
+            "fetch" => branches::plan_fetch(checkout, command, &mut state.plans)?,
+            "rebase" => return branches::plan_rebase(checkout, command, state),
             "merge" | "pull" => self.merge(checkout, command, state)?,
             "checkout" | "switch" => {
                 if command.args.iter().any(|arg| is_policy_file(arg.trim_start_matches("./"))) {
@@ -112,7 +118,7 @@ impl Collector {
                     self.commit(folder.as_deref(), CommitCommand::Other, state)?;
                 }
             }
-            "rebase" | "reset" => state.plans.move_head(checkout)?,
+            "reset" => state.plans.move_head(checkout)?,
             name if !is_known(name) => self.add_undecided(Some(checkout), "this git command's name is not known yet"),
             _ => return expand_alias(checkout, command, state),
         }
@@ -142,7 +148,7 @@ impl Collector {
     fn merge(&mut self, checkout: &Checkout, command: &GitCommand<'_>, state: &mut State) -> Result<()> {
         let options = Options::read(command.args, MERGE_VALUES);
         if let Some(branch) = state.plans.current_branch(checkout)?
-            && !options.has("abort quit continue")
+            && !options.has("abort quit")
         {
             let mut revs = Vec::new();
             if command.name == "pull" {
@@ -179,7 +185,7 @@ pub(super) fn may_hide_a_base_branch(branch: &str) -> bool {
 }
 
 fn undecided_commit(checkout: Option<Checkout>, unknown: &str) -> Act {
-    Act::Undecided { checkout, is_commit: true, why: format!("the {unknown} of this commit is not known yet") }
+    Act::Undecided { checkout, why: format!("the {unknown} of this commit is not known yet") }
 }
 
 /// If the command is an alias, gives the walker the script that git would run for it.
@@ -202,11 +208,11 @@ fn expand_alias(checkout: &Checkout, command: &GitCommand<'_>, state: &State) ->
     Ok(Status::Runs(script))
 }
 
-fn quote(word: &str) -> String {
+pub(super) fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-fn quote_all(words: &[impl AsRef<str>]) -> String {
+pub(super) fn quote_all(words: &[impl AsRef<str>]) -> String {
     let quoted: Vec<String> = words.iter().map(|word| quote(word.as_ref())).collect();
     quoted.join(" ")
 }

@@ -12,6 +12,7 @@ mod git;
 mod mcp;
 mod plans;
 mod push;
+mod runners;
 
 use std::path::PathBuf;
 
@@ -20,7 +21,7 @@ pub(crate) use self::mcp::of_tool;
 pub(crate) use self::plans::Plans;
 use super::mentions_a_guarded_program;
 use super::shell::options::Options;
-use super::shell::{Call, Observer, State, Status, follow, is_known};
+use super::shell::{Call, Content, Observer, State, Status, follow, is_known};
 use touchstone_core::Result;
 use touchstone_core::client::Checkout;
 
@@ -38,7 +39,6 @@ pub(crate) enum Act {
     Undecided {
         /// `None` if the repository is not known either.
         checkout: Option<Checkout>,
-        is_commit: bool,
         why: String,
     },
     /// A pipe hides the exit status of this Touchstone command.
@@ -52,6 +52,8 @@ pub(crate) enum Act {
         /// Whether the file's text is edited. Otherwise the whole file is removed, moved or replaced.
         is_edit: bool,
     },
+    /// A program's output replaces a file.
+    Output(PathBuf),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -76,7 +78,7 @@ pub(crate) type Rev = std::result::Result<String, String>;
 
 /// The acts of a command line that starts in `state`.
 pub(crate) fn of_command(command: &str, state: State) -> Result<Vec<Act>> {
-    let mut collector = Collector::default();
+    let mut collector = Collector { start: state.folder.clone(), ..Collector::default() };
     follow(command, state, &mut collector);
     match collector.failure {
         Some(error) => Err(error),
@@ -88,6 +90,8 @@ pub(crate) fn of_command(command: &str, state: State) -> Result<Vec<Act>> {
 #[derive(Default)]
 struct Collector {
     acts: Vec<Act>,
+    /// The folder in which the line starts.
+    start: Option<PathBuf>,
     /// The last error. The walker cannot be stopped, so the error waits here until it has finished.
     failure: Option<touchstone_core::Error>,
 }
@@ -102,7 +106,7 @@ impl Collector {
 
     /// Adds a command that may publish work, but cannot be judged.
     fn add_undecided(&mut self, checkout: Option<&Checkout>, why: impl Into<String>) {
-        self.add(Act::Undecided { checkout: checkout.cloned(), is_commit: false, why: why.into() });
+        self.add(Act::Undecided { checkout: checkout.cloned(), why: why.into() });
     }
 
     fn program(&mut self, call: &Call<'_>, state: &mut State) -> Result<Status> {
@@ -112,7 +116,12 @@ impl Collector {
         match call.program {
             "gh" => self.gh(call.args, state)?,
             "touchstone" => self.touchstone(call, state)?,
-            program => self.file_command(program, call.args, state),
+            program => {
+                self.file_command(program, call.args, state);
+                if let Some(script) = runners::guarded_command_behind(program, call.args) {
+                    return Ok(Status::Runs(script));
+                }
+            }
         }
         Ok(Status::Unknown)
     }
@@ -161,8 +170,10 @@ impl Observer for Collector {
         }
     }
 
-    fn redirect(&mut self, path: PathBuf) {
-        self.add(Act::Write { path, is_edit: true });
+    fn redirect(&mut self, word: &str, content: Content, state: &State) {
+        if let Some(path) = self.written_path(word, state) {
+            self.add(if content == Content::Output { Act::Output(path) } else { Act::Write { path, is_edit: true } });
+        }
     }
 
     fn unparsed(&mut self, script: &str, state: &State) {

@@ -8,7 +8,7 @@ use crate::{Action, EditedFile, Event};
 pub(super) fn event(payload: &Value) -> Result<Option<Event>, String> {
     let has_run = match text_field(payload, &["hook_event_name"])? {
         "PreToolUse" => false,
-        "PostToolUse" => true,
+        "PostToolUse" | "PostToolUseFailure" => true,
         _ => return Ok(None),
     };
     let action = action(payload)?;
@@ -51,14 +51,14 @@ fn code_cell(input: &Value) -> Option<String> {
 }
 
 /// A permission answers a call that has yet to run. Without one, the message is a remark on a call that has run.
-pub(super) fn reply(permission: Option<&str>, message: &str) -> Value {
+pub(super) fn reply(payload: &Value, permission: Option<&str>, message: &str) -> Value {
     let output = match permission {
         Some(permission) => json!({
             "hookEventName": "PreToolUse",
             "permissionDecision": permission,
             "permissionDecisionReason": message,
         }),
-        None => json!({ "hookEventName": "PostToolUse", "additionalContext": message }),
+        None => json!({ "hookEventName": payload["hook_event_name"], "additionalContext": message }),
     };
     json!({ "hookSpecificOutput": output })
 }

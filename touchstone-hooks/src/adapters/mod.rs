@@ -18,16 +18,15 @@ pub enum Host {
 
 impl Host {
     /// `None` for an event that needs no judging. An error says what is wrong with the payload.
-    pub(super) fn event(self, payload: &[u8]) -> Result<Option<Event>, String> {
-        let payload: Value = serde_json::from_slice(payload).map_err(|cause| cause.to_string())?;
+    pub(super) fn event(self, payload: &Value) -> Result<Option<Event>, String> {
         match self {
-            Self::Claude => claude::event(&payload),
-            Self::Copilot => copilot::event(&payload),
+            Self::Claude => claude::event(payload),
+            Self::Copilot => copilot::event(payload),
         }
     }
 
     /// The line of JSON that tells the host this decision.
-    pub(super) fn reply(self, decision: &Decision) -> String {
+    pub(super) fn reply(self, payload: &Value, decision: &Decision) -> String {
         let permission = match decision {
             Decision::Tell(_) => None,
             Decision::Ask(_) => Some("ask"),
@@ -36,7 +35,7 @@ impl Host {
         let (Decision::Tell(text) | Decision::Ask(text) | Decision::Refuse(text)) = decision;
         let message = format!("Touchstone: {text}");
         let reply = match self {
-            Self::Claude => claude::reply(permission, &message),
+            Self::Claude => claude::reply(payload, permission, &message),
             Self::Copilot => copilot::reply(permission, &message),
         };
         format!("{reply}\n")

@@ -52,6 +52,10 @@ fn start_of(path: &Path) -> String {
     String::from_utf8_lossy(&start).into_owned()
 }
 
+pub(super) fn is_generated(path: &Path) -> bool {
+    generated::judge(path, &start_of(path)).is_some()
+}
+
 impl HookEvaluator<'_> {
     pub(super) fn note_read(&self, path: &Path) -> Result<()> {
         if let Some(Located { checkout, file }) = locate(path)

@@ -39,7 +39,9 @@ impl<'a> HookEvaluator<'a> {
         };
         if *has_run {
             let edited = |act| match act {
-                Act::Write { path, is_edit: true } => Some(EditedFile { path, ..Default::default() }),
+                Act::Write { path, is_edit: true } | Act::Output(path) => {
+                    Some(EditedFile { path, ..Default::default() })
+                }
                 _ => None,
             };
             return self.after_edits(&acts.into_iter().filter_map(edited).collect::<Vec<_>>());
@@ -66,13 +68,8 @@ impl<'a> HookEvaluator<'a> {
                 commit::judge(*command, |marker| has_marker(checkout, &[marker]))
             }
             Act::Publish { checkout, work } if is_opted_in(checkout)? => self.publication(checkout, work),
-            Act::Undecided { checkout, is_commit, why } => {
-                let may_be_on_a_base =
-                    *is_commit && checkout.as_ref().is_none_or(|checkout| !checkout.remotes().is_empty());
-                if may_be_on_a_base || self.is_opted_in_here(checkout.as_ref())? {
-                    return Ok(Some(pull_request::undecided(why)));
-                }
-                Ok(None)
+            Act::Undecided { checkout, why } if self.is_opted_in_here(checkout.as_ref())? => {
+                Ok(Some(pull_request::undecided(why)))
             }
             Act::HiddenGate(command) => Ok(Some(pipe::refusal(command))),
             Act::Unconfined => Ok(Some(person::about_unconfined())),
@@ -82,7 +79,8 @@ impl<'a> HookEvaluator<'a> {
                 Ok(person::about_waiver(finding.as_ref()))
             }
             Act::Write { path, is_edit } => self.before_write(path, *is_edit),
-            Act::Publish { .. } | Act::Waive { .. } => Ok(None),
+            Act::Output(path) => self.before_write(path, !edits::is_generated(path)),
+            Act::Publish { .. } | Act::Undecided { .. } | Act::Waive { .. } => Ok(None),
         }
     }
 

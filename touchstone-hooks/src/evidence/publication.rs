@@ -75,7 +75,10 @@ impl HookEvaluator<'_> {
 
     /// The names that the base branch may have, the likeliest first.
     fn names_of_base(&self, checkout: &Checkout, target: &Target, remote: Option<&String>) -> Result<Vec<String>> {
-        let named = target.base.clone().or_else(|| self.configured_bases(checkout).into_iter().next());
+        // A branch that names itself would be compared with itself.
+        let own = checkout.branch()?;
+        let configured = || self.configured_bases(checkout).into_iter().find(|name| Some(name) != own.as_ref());
+        let named = target.base.clone().or_else(configured);
         let remote_head = match remote {
             Some(remote) => checkout.default_of(remote)?,
             None => None,

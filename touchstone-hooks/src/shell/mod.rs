@@ -39,7 +39,6 @@ mod words;
 mod wrappers;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use brush_parser::ast::CompoundCommand;
 
@@ -58,6 +57,15 @@ pub(crate) struct Call<'a> {
     pub(crate) is_piped: bool,
 }
 
+/// What a redirection puts into its file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Content {
+    /// Text that the line spells out, rearranges or appends.
+    Text,
+    /// The whole output of some other program, which may be the file's generator.
+    Output,
+}
+
 /// What is known of how a command would end.
 pub(crate) enum Status {
     Succeeds,
@@ -71,8 +79,8 @@ pub(crate) enum Status {
 pub(crate) trait Observer {
     /// A program would start. The observer may record its effects in `state`.
     fn call(&mut self, call: &Call<'_>, state: &mut State) -> Status;
-    /// A redirection would write to this file.
-    fn redirect(&mut self, path: PathBuf);
+    /// A redirection would write to the file that this word names.
+    fn redirect(&mut self, word: &str, content: Content, state: &State);
     /// A script cannot be followed: it does not parse, is too long, or is nested too deeply.
     fn unparsed(&mut self, script: &str, state: &State);
 }

@@ -9,21 +9,26 @@ use brush_parser::ast::{
 use super::options::Options;
 use super::state::ExitStates;
 use super::words::Quoting;
-use super::{Call, MAX_DEPTH, State, Status, UNKNOWN, Walker, wrappers};
+use super::{Call, Content, MAX_DEPTH, State, Status, UNKNOWN, Walker, wrappers};
 use touchstone_core::language::file_name_of;
+use touchstone_core::language::text::is_among;
+
+/// With these, an agent writes a file by hand.
+const TEXT_PROGRAMS: &str = ": true echo printf cat sed awk perl head tail grep tr sort cut";
 
 impl Walker<'_> {
     pub(super) fn simple_command(&mut self, command: &SimpleCommand, mut state: State) -> ExitStates {
         let mut assignments = Vec::new();
         if let Some(prefix) = &command.prefix {
-            assignments = self.expand_items(&prefix.0, &state);
+            assignments = self.expand_items(&prefix.0, Content::Text, &state);
         }
         let mut words = Vec::new();
         if let Some(name) = &command.word_or_name {
             words = self.expand(&name.value, &state);
         }
         if let Some(suffix) = &command.suffix {
-            words.extend(self.expand_items(&suffix.0, &state));
+            let is_text = words.first().is_none_or(|name| is_among(file_name_of(name), TEXT_PROGRAMS));
+            words.extend(self.expand_items(&suffix.0, if is_text { Content::Text } else { Content::Output }, &state));
         }
 
         let variables_before = state.variables.clone();
@@ -42,12 +47,12 @@ impl Walker<'_> {
     }
 
     /// The words that stand before or after a command's name. Redirections among them are followed, and give no word.
-    fn expand_items(&mut self, items: &[Item], state: &State) -> Vec<String> {
+    fn expand_items(&mut self, items: &[Item], content: Content, state: &State) -> Vec<String> {
         let mut words = Vec::new();
         for item in items {
             match item {
                 Item::Word(word) => words.extend(self.expand(&word.value, state)),
-                Item::IoRedirect(redirect) => self.redirect(redirect, state),
+                Item::IoRedirect(redirect) => self.redirect(redirect, content, state),
                 Item::AssignmentWord(assignment, word) => words.push(self.expand_assignment(assignment, word, state)),
                 Item::ProcessSubstitution(_, subshell) => {
                     self.list(&subshell.list, vec![state.clone()]);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Call, Observer, State, Status, UNKNOWN, follow};
+use super::{Call, Content, Observer, State, Status, UNKNOWN, follow};
 
 /// Writes down each report as a line, such as `/docs: make all [X=1] [piped]`.
 ///
@@ -53,8 +53,10 @@ impl Observer for Recorder {
         }
     }
 
-    fn redirect(&mut self, path: PathBuf) {
-        self.record(&format!("write {}", path.display()));
+    fn redirect(&mut self, word: &str, _: Content, state: &State) {
+        if let Some(path) = state.path(word) {
+            self.record(&format!("write {}", path.display()));
+        }
     }
 
     fn unparsed(&mut self, script: &str, _: &State) {

@@ -9,7 +9,7 @@ use super::returns::is_beside_failure;
 use super::{callee, unqualified};
 use crate::syntax::nodes::{is_program, operator, statements};
 
-/// Methods that mean logging whatever they are called on.
+/// Methods that mean logging if they are given a message, or if their receiver might be a logger.
 const PLAIN_LOG_VERBS: [&str; 9] = ["Debug", "Debugf", "Info", "Infof", "Warn", "Warnf", "Warningf", "Tracef", "Logf"];
 /// Calls whose arguments are a message, or only stand for a type.
 const MESSAGE_CALLS: [&str; 8] = [
@@ -35,7 +35,12 @@ pub(super) fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
     match step.kind {
         "import_declaration" | "type_declaration" | "parameter_list" | "array_type" | "comment" => true,
         "function_declaration" => file.field(node, "name") == "main" && is_program(file),
-        "method_declaration" => file.field(node, "name") == "Error" && file.field(node, "result") == "string",
+        // An error's wording is left alone, but not the choice between two.
+        "return_statement" | "assignment_statement" | "short_var_declaration" | "expression_statement"
+            if step.ancestors.get(1).is_some_and(|&declaration| is_error_method(declaration, file)) =>
+        {
+            true
+        }
         // The values of an enumeration are arbitrary.
         "const_spec" => file.field(node, "value").contains("iota") || is_enumerated(node, file),
         // `var _ I = T{}` only has the compiler check that `T` implements `I`.
@@ -65,7 +70,7 @@ fn callee_of_arguments<'f>(arguments: Step<'_, '_>, file: &'f Syntax) -> Option<
 }
 
 /// Whether a statement does nothing but log, or give the runtime a hint.
-fn only_logs(statement: Node<'_>, file: &Syntax) -> bool {
+pub(super) fn only_logs(statement: Node<'_>, file: &Syntax) -> bool {
     if statement.kind() == "if_statement" {
         return branches_only_log(statement, file);
     }
@@ -77,9 +82,19 @@ fn only_logs(statement: Node<'_>, file: &Syntax) -> bool {
     let verb = unqualified(name).trim();
     HINT_CALLS.contains(&name)
         || (verb == "Grow" && uses_a_buffer(file))
-        || PLAIN_LOG_VERBS.contains(&verb)
+        || (PLAIN_LOG_VERBS.contains(&verb) && may_log(name, statement, file))
         || is_logging(name)
         || (name.starts_with("fmt.Fprint") && file.text(statement).contains("(os.Stderr,"))
+}
+
+fn may_log(callee: &str, statement: Node<'_>, file: &Syntax) -> bool {
+    let receiver = callee.rsplit('.').nth(1).unwrap_or_default().to_lowercase();
+    let is_named_like_a_logger = matches!(receiver.as_str(), "l" | "lg" | "ll") || receiver.contains("log");
+    is_named_like_a_logger || callee.ends_with('f') || file.text(statement).contains(['"', '`'])
+}
+
+fn is_error_method(declaration: Node<'_>, file: &Syntax) -> bool {
+    file.field(declaration, "name") == "Error" && file.field(declaration, "result") == "string"
 }
 
 fn branches_only_log(if_statement: Node<'_>, file: &Syntax) -> bool {

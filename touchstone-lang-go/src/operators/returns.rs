@@ -72,7 +72,8 @@ pub(super) fn is_beside_failure(statement: Step<'_, '_>, value: Node<'_>, file: 
         return false;
     }
     if last.node.kind() == "false" {
-        return true;
+        // Nobody reckons a value that is to be ignored.
+        return value.kind() != "binary_expression";
     }
     if last.declared_type != "error" || last.node.kind() == "nil" {
         return false;

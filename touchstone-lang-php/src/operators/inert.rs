@@ -2,7 +2,7 @@
 //! checks of the platform and the like.
 
 use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
-use touchstone_core::language::{Node, Step, Syntax, children};
+use touchstone_core::language::{Node, Step, Syntax, children, operator};
 
 use crate::syntax::nodes::{LOOPS, callee};
 
@@ -32,11 +32,14 @@ pub(super) fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
 }
 
 fn is_platform_check(step: Step<'_, '_>, file: &Syntax) -> bool {
-    step.is_field("condition") && PLATFORM_CHECKS.iter().any(|check| file.text(step.node).contains(check))
+    let is_operand = matches!(step.parent().map_or("", operator), "&&" | "||");
+    let is_fixed = |part: &str| PLATFORM_CHECKS.iter().any(|check| part.contains(check));
+    (is_operand || step.is_field("condition"))
+        && file.text(step.node).split("&&").flat_map(|part| part.split("||")).all(is_fixed)
 }
 
 /// Whether a statement, with all its branches, does nothing but log or give a hint.
-fn only_logs(node: Node<'_>, file: &Syntax) -> bool {
+pub(super) fn only_logs(node: Node<'_>, file: &Syntax) -> bool {
     match node.kind() {
         "if_statement" | "else_if_clause" | "else_clause" | "compound_statement" => {
             if !only_asks(file.field(node, "condition")) {

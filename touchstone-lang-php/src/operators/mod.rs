@@ -17,6 +17,10 @@ impl MutationOperator for Php {
         inert::is_inert(step, file)
     }
 
+    fn only_logs(&self, step: Step<'_, '_>, file: &Syntax) -> bool {
+        step.kind.ends_with("_statement") && inert::only_logs(step.node, file)
+    }
+
     fn callee<'t>(&self, step: Step<'_, '_>, file: &'t Syntax) -> Option<&'t str> {
         callee(step.node, file)
     }

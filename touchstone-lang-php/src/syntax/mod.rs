@@ -59,7 +59,7 @@ mod tests {
     use super::*;
 
     fn functions(file: &Syntax) -> Vec<String> {
-        Php.declarations(file).into_iter().filter(|part| part.role.is_scored()).map(|part| part.symbol).collect()
+        Php.declarations(file).into_iter().filter(|part| part.role.is_function()).map(|part| part.symbol).collect()
     }
 
     #[test]

@@ -1,13 +1,15 @@
 //! Code whose mutants nobody should have to kill.
 
 use touchstone_core::language::operators::{ends_a_search, is_enumerated, is_logging, only_asks};
+use touchstone_core::language::text::is_among;
 use touchstone_core::language::{Node, Step, Syntax, children, walk};
 
 use crate::syntax::nodes::{callee, is_docstring, is_stub, last_name};
 
-/// Calls that only tune, wait, describe a type, or word a message.
-const HINT_CALLS: [&str; 8] =
-    ["lru_cache", "sleep", "warn", "TypeVar", "ParamSpec", "NewType", "getLogger", "print_exc"];
+/// Calls that only tune, describe a type, or word a message.
+const HINT_CALLS: [&str; 6] = ["lru_cache", "TypeVar", "ParamSpec", "NewType", "getLogger", "print_exc"];
+/// Calls that only wait or warn. A method of one of these names may do anything.
+const HINT_FUNCTIONS: &str = "sleep time.sleep asyncio.sleep trio.sleep anyio.sleep gevent.sleep warn warnings.warn";
 /// Keyword arguments that only tune or describe.
 const HINT_ARGUMENTS: [&str; 8] =
     ["maxsize", "stacklevel", "slots", "help", "help_text", "description", "verbose_name", "timeout"];
@@ -21,11 +23,23 @@ pub(super) fn is_inert(step: Step<'_, '_>, file: &Syntax) -> bool {
         "function_definition" => is_stub(node, file),
         "expression_statement" => is_docstring(node) || only_logs(node, file) || is_enumerated_member(step, file),
         "break_statement" => ends_a_search(step, &["for_statement", "while_statement"], file),
-        "if_statement" => is_never_tested(node, file) || only_logs(node, file),
+        "if_statement" => only_logs(node, file),
+        "block" => step.is_field("consequence") && step.parent().is_some_and(|owner| is_never_tested(owner, file)),
         "assignment" => assigns_metadata(node, file) || assigns_error_message(step, file),
-        "keyword_argument" => HINT_ARGUMENTS.contains(&file.field(node, "name")),
+        "keyword_argument" => HINT_ARGUMENTS.contains(&file.field(node, "name")) && !is_computed(node),
         "argument_list" => are_only_hints(step, file),
         _ => is_fixed_condition(step, file),
+    }
+}
+
+/// Whether a keyword argument's value is chosen, or is reckoned from a variable.
+fn is_computed(argument: Node<'_>) -> bool {
+    let Some(value) = argument.child_by_field_name("value") else { return false };
+    let has = |kind: &str| children(value).iter().any(|operand| operand.kind() == kind);
+    match value.kind() {
+        "conditional_expression" => true,
+        "binary_operator" => (has("identifier") || has("attribute")) && !has("string"),
+        _ => false,
     }
 }
 
@@ -55,7 +69,7 @@ fn are_only_hints(arguments: Step<'_, '_>, file: &Syntax) -> bool {
 }
 
 fn is_hint_call(callee: &str) -> bool {
-    HINT_CALLS.contains(&last_name(callee))
+    HINT_CALLS.contains(&last_name(callee)) || is_among(callee, HINT_FUNCTIONS)
 }
 
 /// Whether this is a condition or a comparison that depends on one of the [`FIXED_VALUES`] or on the module's name.
@@ -63,8 +77,15 @@ fn is_fixed_condition(step: Step<'_, '_>, file: &Syntax) -> bool {
     if step.kind != "comparison_operator" && !step.is_field("condition") {
         return false;
     }
+    is_fixed(step.node, file)
+}
+
+fn is_fixed(condition: Node<'_>, file: &Syntax) -> bool {
+    if matches!(condition.kind(), "boolean_operator" | "parenthesized_expression") {
+        return children(condition).into_iter().all(|operand| is_fixed(operand, file));
+    }
     let mut is_fixed = false;
-    walk(step.node, |inner| {
+    walk(condition, |inner| {
         let text = file.text(inner.node);
         let compares_module_name = text == "__name__" && inner.parent_kind() == "comparison_operator";
         if compares_module_name || FIXED_VALUES.contains(&text) {
@@ -83,11 +104,13 @@ fn is_enumerated_member(statement: Step<'_, '_>, file: &Syntax) -> bool {
 /// `if TYPE_CHECKING:` and `if __name__ == "__main__":`.
 fn is_never_tested(if_statement: Node<'_>, file: &Syntax) -> bool {
     let condition = file.field(if_statement, "condition");
-    condition.ends_with("TYPE_CHECKING") || (condition.starts_with("__name__") && condition.contains("__main__"))
+    let is_a_name = !condition.contains(char::is_whitespace);
+    let is_main = condition.replace(' ', "").replace('\'', "\"") == "__name__==\"__main__\"";
+    is_main || (is_a_name && condition.ends_with("TYPE_CHECKING"))
 }
 
 /// Whether a statement does nothing but log, in whichever branch it takes.
-fn only_logs(node: Node<'_>, file: &Syntax) -> bool {
+pub(super) fn only_logs(node: Node<'_>, file: &Syntax) -> bool {
     if matches!(node.kind(), "if_statement" | "elif_clause" | "else_clause" | "block") {
         let condition = node.child_by_field_name("condition");
         let mut branches = children(node).into_iter().filter(|&child| Some(child) != condition);

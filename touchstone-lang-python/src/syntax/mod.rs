@@ -6,13 +6,20 @@ mod repair;
 use std::ops::Range;
 use std::sync::Arc;
 
-use touchstone_core::language::Syntax;
 use touchstone_core::language::parsing::{self, Grammar};
+use touchstone_core::language::{Broken, Syntax, line_at};
 
 use crate::Python;
 
 pub(crate) fn parse(path: &str, source: Arc<[u8]>) -> Syntax {
-    parsing::parse(&Python, path, source)
+    let mut file = parsing::parse(&Python, path, source);
+    // Python ends a line at a lone carriage return too. The grammar does not, so a comment would swallow the code.
+    let source = &file.source;
+    let is_alone = |at: &usize| source.get(at + 1).is_some_and(|&next| next != b'\n' && next != b'\r');
+    if let Some(at) = memchr::memchr_iter(b'\r', source).find(is_alone) {
+        file.broken.push(Broken { range: 0..source.len(), line: line_at(source, at) });
+    }
+    file
 }
 
 impl Grammar for Python {
@@ -50,7 +57,7 @@ mod tests {
     use super::*;
 
     fn functions(file: &Syntax) -> Vec<String> {
-        let scored = Python.declarations(file).into_iter().filter(|part| part.role.is_scored());
+        let scored = Python.declarations(file).into_iter().filter(|part| part.role.is_function());
         scored.map(|part| format!("{}:{}", part.symbol, line_of(part.node))).collect()
     }
 

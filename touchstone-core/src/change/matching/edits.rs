@@ -1,10 +1,11 @@
 //! The lines in which a part differs from its earlier self, apart from renames.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::{Renames, renamed, shape, written_words};
+use super::{Renames, renamed, shape};
 use crate::change::outline::{Part, Word, WordKind, hash_of};
 
 /// `known` are the renames of other declarations. It is `None` where nothing but names has changed.
@@ -34,6 +35,31 @@ pub(super) fn edited_lines(old: &Part, new: &Part, known: &Renames) -> Option<BT
     Some(changed)
 }
 
+/// Lines of an old part, and those that stand in their place now. For a deletion, `new` is empty.
+#[derive(Clone)]
+pub(crate) struct Hunk {
+    pub old: Range<u32>,
+    pub new: Range<u32>,
+}
+
+/// What only adds lines is no hunk.
+pub(super) fn hunks(old: &Part, new: &Part, known: &Renames) -> Vec<Hunk> {
+    let mut renames = known.clone();
+    renames.extend(Variables { old: variables_of(old), new: variables_of(new) }.renames());
+    let old_lines = Lines::of(old, &renames);
+    let new_lines = Lines::of(new, &Renames::new());
+    let mut hunks = Vec::new();
+    for edit in capture_diff_slices(Algorithm::Patience, &old_lines.hashes, &new_lines.hashes) {
+        if matches!(edit, DiffOp::Delete { .. } | DiffOp::Replace { .. }) {
+            hunks.push(Hunk {
+                old: old_lines.in_file(edit.old_range(), old),
+                new: new_lines.in_file(edit.new_range(), new),
+            });
+        }
+    }
+    hunks
+}
+
 /// The lines of a part that have code on them.
 struct Lines {
     numbers: Vec<u32>,
@@ -43,14 +69,24 @@ struct Lines {
 
 impl Lines {
     fn of(part: &Part, renames: &Renames) -> Self {
-        let words: Vec<&Word> = written_words(part).collect();
+        let words: Vec<&Word> = part.words.iter().filter(|word| word.kind != WordKind::Structure).collect();
         let mut lines = Self { numbers: Vec::new(), hashes: Vec::new() };
         for line in words.chunk_by(|a, b| a.line == b.line) {
-            let hashes: Vec<u64> = line.iter().map(|word| renamed(word, renames)).collect();
+            let hash = |word: &&Word| match word.kind {
+                WordKind::Grouping(kind) => u64::from(kind),
+                _ => renamed(word, renames),
+            };
+            let hashes: Vec<u64> = line.iter().map(hash).collect();
             lines.numbers.push(line[0].line);
             lines.hashes.push(hash_of((line[0].depth, hashes)));
         }
         lines
+    }
+
+    /// The lines of the file from the first of these up to the next that has code, with any closing brackets between.
+    fn in_file(&self, indexes: Range<usize>, part: &Part) -> Range<u32> {
+        let number = |index: usize| self.numbers.get(index).copied().unwrap_or(part.end.0 + 1);
+        number(indexes.start)..number(indexes.end)
     }
 
     /// The numbers of the lines that a diff from `old` inserts or replaces.

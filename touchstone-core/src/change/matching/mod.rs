@@ -20,15 +20,16 @@ mod look_alikes;
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
+pub(crate) use self::edits::Hunk;
 use self::look_alikes::{look_alikes, unpaired_functions};
 use super::outline::{Outline, Part, Word, WordKind, hash_of};
 use super::pairing::best_first;
-use crate::language::folder_of;
+use crate::language::{file_name_of, folder_of};
 
 /// A file's index, and a part's index in it.
 pub(crate) type Place = (usize, usize);
 
-/// From the hash of an old name to that of the new.
+/// From the hash of an old name, or of a qualifier and an old name, to that of the new name.
 type Renames = HashMap<u64, u64>;
 
 pub(crate) struct Matching<'a> {
@@ -87,6 +88,15 @@ impl<'a> Matching<'a> {
             && old_name != new_name
         {
             self.renames.insert(old_name, new_name);
+            // Renaming `floor` in `shop.x` renames `shop.floor`, and not `math.floor`.
+            for (path, part) in
+                [(&self.old[old.0].path, part_at(self.old, old)), (&self.new[new.0].path, part_at(self.new, new))]
+            {
+                let stem = file_name_of(path).split('.').next();
+                for home in stem.into_iter().chain([file_name_of(folder_of(path))]).chain(part.container()) {
+                    self.renames.insert(hash_of((hash_of(home.as_bytes()), old_name)), new_name);
+                }
+            }
         }
     }
 
@@ -103,12 +113,29 @@ impl<'a> Matching<'a> {
     /// empty for one that only lost code.
     pub(crate) fn changed_lines(&self, place: Place) -> Option<BTreeSet<u32>> {
         let new = part_at(self.new, place);
-        let Some(&old_place) = self.pairs.get(&place) else {
+        let Some(old) = self.earlier_self(place) else {
             let (first_line, _) = new.start;
             let (last_line, _) = new.end;
             return Some((first_line..=last_line).collect());
         };
-        edits::edited_lines(part_at(self.old, old_place), new, &self.renames)
+        edits::edited_lines(old, new, &self.renames)
+    }
+
+    /// The runs of old lines that a new part has lost or replaced.
+    pub(crate) fn hunks(&self, place: Place) -> Vec<Hunk> {
+        self.earlier_self(place).map_or(Vec::new(), |old| edits::hunks(old, part_at(self.new, place), &self.renames))
+    }
+
+    /// `None` for a method that has moved to another class, which then behaves otherwise. That does not hold for a
+    /// class that is new, as after a rename.
+    fn earlier_self(&self, place: Place) -> Option<&Part> {
+        let old = part_at(self.old, *self.pairs.get(&place)?);
+        let Some(class) = part_at(self.new, place).container().filter(|class| old.container() != Some(class)) else {
+            return Some(old);
+        };
+        let declares_it =
+            |files: &[Outline]| files.iter().flat_map(|file| &file.parts).any(|part| part.symbol == class);
+        if declares_it(self.new) && !declares_it(self.old) { Some(old) } else { None }
     }
 }
 
@@ -165,7 +192,7 @@ fn shape(part: &Part, renames: &Renames) -> u64 {
     for word in &part.words {
         hashes.push(match word.kind {
             WordKind::Local(number) => u64::from(number) + 1,
-            _ if part.name == Some(word.hash) => OWN_NAME,
+            _ if part.name == Some(word.hash) && word.qualifier.is_none() => OWN_NAME,
             _ => renamed(word, renames),
         });
     }
@@ -173,12 +200,13 @@ fn shape(part: &Part, renames: &Renames) -> u64 {
 }
 
 fn renamed(word: &Word, renames: &Renames) -> u64 {
-    renames.get(&word.hash).copied().unwrap_or(word.hash)
+    let key = word.qualifier.map_or(word.hash, |qualifier| hash_of((qualifier, word.hash)));
+    renames.get(&key).copied().unwrap_or(word.hash)
 }
 
 /// The words that are spelled out in the source.
 fn written_words(part: &Part) -> impl Iterator<Item = &Word> {
-    part.words.iter().filter(|word| word.kind != WordKind::Structure)
+    part.words.iter().filter(|word| matches!(word.kind, WordKind::Text | WordKind::Local(_)))
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ fn outline(path: &str, source: &str) -> Outline {
                 let next = variables.len() as u16;
                 kind = WordKind::Local(*variables.entry(word).or_insert(next));
             }
-            part.words.push(Word { hash: hash_of(word), line, depth: 0, kind });
+            part.words.push(Word { hash: hash_of(word), line, depth: 0, kind, qualifier: None });
         }
     }
     Outline { path: path.into(), source: source.as_bytes().into(), parts, broken: Vec::new() }

@@ -2,14 +2,20 @@
 
 pub(crate) mod total;
 
+use std::collections::BTreeSet;
+
 use self::total::ScoreInput;
 use super::Touchstone;
+use crate::change::policy::files::text_in;
+use crate::change::policy::waivers::Waivers;
 use crate::change::purpose::{Purpose, purpose};
 use crate::change::selection::is_foreign_source;
 use crate::gates::declaration_of;
 use crate::gates::scope::GatedScope;
 use crate::language::FileClass;
-use crate::model::{BranchRequest, GateName, GateReport, Grade, Result, RowStatus, Scorecard, Verdict};
+use crate::model::{
+    BranchRequest, GateName, GateReport, Grade, Result, RowStatus, Scorecard, Verdict, WAIVERS_FILE, counted,
+};
 
 impl Touchstone {
     /// The confidence block of HEAD, from the records of that exact tree. It runs no gate.
@@ -32,6 +38,10 @@ impl Touchstone {
     ) -> Scorecard {
         let mut seconds = 0.0;
         let mut waived_ids = Vec::new();
+        let mut limits =
+            Vec::from_iter(self.unmeasured_source(gated).map(|path| format!("no gate could measure {path}")));
+        let mut own_waivers = BTreeSet::new();
+        let base_waivers = waivers_of_the_base(gated);
         for gate in GateName::all() {
             if !gated.policy.enables(gate) {
                 inputs.push(input(gate, RowStatus::NotEnabled, Grade::A, ""));
@@ -46,12 +56,24 @@ impl Touchstone {
             };
             seconds += record.seconds;
             let report = or_stand_in(gated.judge_as_branch(record.report), gated);
-            let waived = report.findings.iter().filter(|finding| finding.waiver.is_some());
-            waived_ids.extend(waived.map(|finding| finding.id.clone()));
+            for finding in &report.findings {
+                let is_accepted = finding.waiver.as_ref().is_some_and(|waiver| !waiver.proposed);
+                if finding.waiver.is_some() {
+                    waived_ids.push(finding.id.clone());
+                }
+                if is_accepted && !finding.kind.agent_may_waive() && !base_waivers.apply(&mut finding.clone()) {
+                    own_waivers.insert(finding.id.clone());
+                } else if !is_accepted && finding.kind.limits_confidence() {
+                    limits.push(format!("{}: {}", finding.path, finding.message));
+                }
+            }
             inputs.push(input_of(&report));
         }
         let rows = total::rows(inputs);
-        let total = total::of(&rows, self.unmeasured_source(gated));
+        if !own_waivers.is_empty() {
+            limits.push(format!("this branch adds {}", counted(own_waivers.len(), "waiver")));
+        }
+        let total = total::of(&rows, limits);
         Scorecard {
             commit: commit.to_owned(),
             base: base.to_owned(),
@@ -77,6 +99,12 @@ impl Touchstone {
     }
 }
 
+/// A file that cannot be read waives nothing.
+fn waivers_of_the_base(gated: &GatedScope) -> Waivers {
+    let text = text_in(gated.scope.base(), WAIVERS_FILE).ok().flatten();
+    Waivers::parse(text.unwrap_or_default()).unwrap_or_default()
+}
+
 /// A change that has no page and no migration is tried by its tests, so their run fills the row of `realworld`.
 fn or_stand_in(report: GateReport, gated: &GatedScope) -> GateReport {
     if report.gate == GateName::Realworld
@@ -84,7 +112,9 @@ fn or_stand_in(report: GateReport, gated: &GatedScope) -> GateReport {
         && let Some(tests) = gated.record_of(GateName::Regression)
     {
         let reason = "the regression run stands in".to_owned();
-        return GateReport { gate: report.gate, reason, findings: Vec::new(), ..gated.judge_as_branch(tests.report) };
+        let tests = gated.judge_as_branch(tests.report);
+        // A test that was left out lowers the grade of its own row, and not of both.
+        return GateReport { gate: report.gate, reason, findings: Vec::new(), grade: Grade::A, ..tests };
     }
     report
 }

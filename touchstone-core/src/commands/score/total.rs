@@ -39,19 +39,23 @@ pub(crate) fn rows(mut inputs: Vec<ScoreInput>) -> Vec<ScoreRow> {
     inputs.into_iter().map(row).collect()
 }
 
-pub(crate) fn of(rows: &[ScoreRow], unmeasured_source: Option<&str>) -> Total {
+/// Each of `other_limits` rules out `high`.
+pub(crate) fn of(rows: &[ScoreRow], other_limits: Vec<String>) -> Total {
     let counted: Vec<&ScoreRow> =
         rows.iter().filter(|row| !matches!(row.status, RowStatus::NotApplicable | RowStatus::NotEnabled)).collect();
     let failing: Vec<&ScoreRow> = counted.iter().copied().filter(|row| row.status != RowStatus::Pass).collect();
     let score = if failing.iter().any(|row| row.hard) { 0.0 } else { percentage(&counted) };
 
-    let mut limits: Vec<String> = failing.iter().map(|row| format!("{} did not pass", row.name)).collect();
+    let (unrecorded, failed): (Vec<&ScoreRow>, Vec<&ScoreRow>) = failing.iter().partition(|row| row.lacks_record);
+    let mut limits: Vec<String> = failed.iter().map(|row| format!("{} did not pass", row.name)).collect();
+    if !unrecorded.is_empty() {
+        let names: Vec<&str> = unrecorded.iter().map(|row| row.name.as_str()).collect();
+        limits.push(format!("no record of {}", names.join(", ")));
+    }
     if counted.iter().filter(|row| row.grade == Grade::B && row.weight >= HEAVY).count() >= 2 {
         limits.push("two rows of weight were not executed here".to_owned());
     }
-    if let Some(path) = unmeasured_source {
-        limits.push(format!("no gate could measure {path}"));
-    }
+    limits.extend(other_limits);
     let verdict = match score {
         HIGH_FROM.. if limits.is_empty() => Confidence::High,
         MEDIUM_FROM.. => Confidence::Medium,
@@ -107,7 +111,7 @@ mod tests {
                 evidence: String::new(),
             }
         };
-        let total = of(&rows(GateName::all().map(input).collect()), None);
+        let total = of(&rows(GateName::all().map(input).collect()), Vec::new());
         (total.score, total.verdict)
     }
 

@@ -3,6 +3,7 @@
 //! The list is read from the base, so a branch cannot shorten it. With `make lint` in a block under `## Checks` in
 //! `AGENTS.md`, a branch fails if that command fails on it and passes on the base.
 
+mod edits;
 pub(crate) mod notes;
 
 use self::notes::Check;
@@ -43,7 +44,7 @@ impl Gate for Checks {
             return Ok(Measurement::not_applicable("the base lists none", []));
         };
         let mut copy = context.tool_copy(GateName::Checks)?;
-        let mut findings = Vec::new();
+        let mut findings = edits::notes(context.change, &listed.checks)?;
         for check in &listed.checks {
             context.change.progress.stage(&check.command, None);
             if let Some(failure) = try_check(&mut copy, check)? {

@@ -61,7 +61,7 @@ fn over_limit(function: &ChangedPart<'_>, measure: &str, count: fn(&Counts) -> u
         return None;
     }
     let was = old.map_or(String::new(), |old| format!(" (it was {old})"));
-    let message = format!("`{}` has {measure} complexity {now}{was}, over {most}", part.symbol);
+    let message = format!("{} has {measure} complexity {now}{was}, over {most}", part.title());
     let finding = Finding::new(FindingKind::Complex, &file.path, &part.symbol, &part.code)
         .at(part.line, &file.source)
         .saying(message, "Split it, or flatten its nesting.");

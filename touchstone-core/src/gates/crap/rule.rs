@@ -52,7 +52,9 @@ pub(super) fn status(complexity: u32, coverage: f64, role: Role, policy: &Policy
     let is_over_soft = score > policy.threshold(Threshold::CrapSoft);
     // Then more of the score comes from the lack of tests than from the complexity itself.
     let lacks_tests = complexity * (1.0 - coverage).powi(3) > 1.0;
-    if role == Role::ProgramFunction && complexity <= policy.threshold(Threshold::MainComplexity) {
+    if matches!(role, Role::ProgramFunction | Role::TopLevel)
+        && complexity <= policy.threshold(Threshold::MainComplexity)
+    {
         CrapStatus::Ok
     } else if coverage == 0.0 || (is_over_soft && lacks_tests) {
         CrapStatus::NeedsTests
@@ -84,16 +86,17 @@ pub(super) fn findings(
             .at(row.line, &function.file.source)
             .saying(message, next)
     };
+    let title = function.part.title();
     let soft = policy.threshold(Threshold::CrapSoft);
     let hard = policy.threshold(Threshold::CrapHard);
-    let scores = format!("`{name}` scores {crap:.1} (complexity {cyclomatic}, coverage {:.0}%)", row.coverage * 100.0);
+    let scores = format!("{title} scores {crap:.1} (complexity {cyclomatic}, coverage {:.0}%)", row.coverage * 100.0);
 
     let mut findings = Vec::new();
     match row.status {
         CrapStatus::Ok => {}
         CrapStatus::NeedsTests => {
             let message =
-                if row.coverage == 0.0 { format!("no test runs `{name}`") } else { format!("{scores}, over {soft}") };
+                if row.coverage == 0.0 { format!("no test runs {title}") } else { format!("{scores}, over {soft}") };
             let next = unbuilt.as_deref().unwrap_or("Add tests that run the uncovered lines and assert on the result.");
             findings.push(finding(FindingKind::NeedsTests, message, next).showing(evidence(function.part, covered)));
         }
@@ -119,7 +122,7 @@ pub(super) fn findings(
     }
     let limit = policy.threshold(Threshold::CognitiveComplexity);
     if f64::from(*cognitive) > limit {
-        let message = format!("`{name}` has cognitive complexity {cognitive}, over {limit}");
+        let message = format!("{title} has cognitive complexity {cognitive}, over {limit}");
         findings.push(finding(FindingKind::Cognitive, message, "Flatten its nesting."));
     }
     findings

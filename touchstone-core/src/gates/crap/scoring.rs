@@ -119,8 +119,12 @@ fn coverage_of_the_base(tests: &LanguageTests<'_, '_>, cover: &[Span]) -> Result
 
 /// Those of one file stand together.
 pub(super) fn spans<'p>(functions: impl Iterator<Item = (&'p Outline, &'p Part)>) -> Vec<Span> {
-    let mut spans: Vec<Span> =
-        functions.map(|(file, part)| Span { path: file.path.clone(), range: part.range.clone() }).collect();
+    let mut spans = Vec::new();
+    for (file, part) in functions {
+        // That a function has been defined does not show that it ran, so its span starts just inside it.
+        let start = part.range.start + usize::from(part.role.is_function());
+        spans.push(Span { path: file.path.clone(), range: start..part.range.end });
+    }
     spans.sort_by(|a, b| a.path.cmp(&b.path));
     spans
 }

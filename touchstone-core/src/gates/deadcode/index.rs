@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use crate::change::selection::names_code;
 use crate::host::tree::Tree;
 use crate::language::parsing::FILES_PER_TASK;
 use crate::language::{Definition, Facts, FileClass, Language, Reference};
@@ -32,7 +33,7 @@ impl<'a> Index<'a> {
     pub(super) fn new(language: &'a dyn Language, tree: &'a Tree) -> Self {
         let holds_code = |path: &&str| {
             matches!(language.classify(path), Some(FileClass::Source | FileClass::Test | FileClass::Support))
-                || language.reachability().names_code(path)
+                || names_code(language, path)
         };
         Self {
             language,

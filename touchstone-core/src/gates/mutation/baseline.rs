@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, SystemTime};
 
 use super::hindrance::Hindrance;
-use crate::testing::{Outcome, Outcomes, Reach, RunEnd, Suite, TestId, TestStatus, Trace};
+use crate::testing::{Outcome, Outcomes, Reach, Suite, TestId, Trace};
 
 #[derive(Default)]
 pub(super) struct Baseline {
@@ -69,8 +69,11 @@ impl Baseline {
             ..crate::testing::TestResult::started(TestId::named(name))
         };
         let elapsed = Duration::from_millis(2 + costs.iter().map(|(_, milliseconds)| milliseconds).sum::<u64>());
-        let outcome =
-            Outcome { tests: costs.iter().map(result).collect(), elapsed, ..Outcome::without_tests(RunEnd::Finished) };
+        let outcome = Outcome {
+            tests: costs.iter().map(result).collect(),
+            elapsed,
+            ..Outcome::without_tests(crate::testing::RunEnd::Finished)
+        };
         Self::new(Trace { outcome, reach: HashMap::new(), loading: Duration::ZERO })
     }
 }
@@ -97,7 +100,6 @@ impl Baselines {
     }
 
     pub(super) fn any_test_skipped(&self) -> bool {
-        let has_a_skip = |outcome: &Outcome| outcome.tests.iter().any(|test| test.status == TestStatus::Skipped);
-        self.outcomes.values().any(|outcome| outcome.end == RunEnd::Silent || has_a_skip(outcome))
+        self.outcomes.values().any(Outcome::has_a_skip)
     }
 }

@@ -35,7 +35,7 @@ impl<'t, 'a> Copies<'t, 'a> {
         }
         let copy = own.as_ref().unwrap_or(self.tests.copy);
         if writes.any_in(&copy.root) {
-            copy.update(&change.scope.tree, change.languages)?;
+            self.tests.session.fill(copy, &change.scope.tree)?;
             writes.call_intact(&copy.root, copy.now()?);
         }
         Ok(copy.root.clone())

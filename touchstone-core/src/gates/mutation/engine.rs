@@ -28,12 +28,15 @@ use crate::testing::{Harness, Placement, Suite, Worker};
 pub(super) enum Way {
     Fast,
     Slow,
+    /// The slow way, for whole lines that no harness has a place for.
+    OldCode,
 }
 
 /// Why a mutant goes the slow way.
 #[derive(Clone, Copy)]
 enum SlowReason {
     AskedFor,
+    OldCode,
     NoHarness,
     NoPlaceInHarness,
     FileNotLoaded,
@@ -46,11 +49,12 @@ impl SlowReason {
     fn log(self, task: &Task<'_>) {
         let why = match self {
             Self::AskedFor => "--slow was given",
+            Self::OldCode => "it puts the old code back",
             Self::NoHarness => "its framework has no fast path for this test command or toolchain",
-            Self::NoPlaceInHarness => "it could not be built in with the others",
+            Self::NoPlaceInHarness => "it cannot be switched on in a build that has the others, as in a constant",
             Self::FileNotLoaded => "the tests did not notice a crash that the harness put into its file",
             Self::HarnessFailed => "the harness failed on it",
-            Self::Escapes => "it also runs in a process in which the harness cannot switch it on",
+            Self::Escapes => "it survived, and a child process or the session's end may notice it",
             Self::PartialSuite => "it survived, and some tests that might kill it pass only outside the harness",
         };
         debug!("the mutant {} at {:?}:{} goes the slow way, because {why}", task.row.id, task.row.path, task.row.line);
@@ -103,8 +107,13 @@ impl<'e, 'a> Engine<'e, 'a> {
         if let Some(harness) = harness {
             tasks = self.fast_pass(harness.as_ref(), tasks, &std::mem::take(&mut unchecked))?;
         } else {
+            let reason = match way {
+                Way::Fast => SlowReason::NoHarness,
+                Way::Slow => SlowReason::AskedFor,
+                Way::OldCode => SlowReason::OldCode,
+            };
             for task in &tasks {
-                if way == Way::Slow { SlowReason::AskedFor } else { SlowReason::NoHarness }.log(task);
+                reason.log(task);
             }
         }
         let has_work = !tasks.is_empty() || !unchecked.is_empty();
@@ -207,6 +216,10 @@ impl<'e, 'a> Engine<'e, 'a> {
             return Ok(None);
         };
         require_a_test(&baselines.outcomes)?;
+        // Without `also`, these are only the few suites that the slow way needs.
+        if !also.is_empty() && baselines.partial_suites().is_empty() {
+            self.tests.require_few_left_out(&baselines.outcomes)?;
+        }
         self.evaluation.any_test_skipped |= baselines.any_test_skipped();
         for note in baselines.suites.iter().filter_map(|(suite, baseline)| baseline.hindrance.note(suite)) {
             // The slow way may meet what the fast path has met already.

@@ -74,7 +74,7 @@ pub(crate) fn describe(mutant: &Mutant) -> String {
 }
 
 /// The whole lines that the mutant changes, before and after.
-fn diff(mutant: &Mutant) -> String {
+pub(super) fn diff(mutant: &Mutant) -> String {
     let source = &mutant.source;
     let range = &mutant.edit.range;
     let start = memchr::memrchr(b'\n', &source[..range.start]).map_or(0, |at| at + 1);

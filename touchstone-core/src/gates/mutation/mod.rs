@@ -6,6 +6,7 @@
 //! | File | Does |
 //! |---|---|
 //! | `plan.rs` | makes the mutants, and their ids |
+//! | `old_code.rs` | makes one more of each change that has none, by putting the old code back |
 //! | `engine.rs` | decides which go through the harness, and which the slow way (`slow.rs`) |
 //! | `unmutated.rs` | gets each suite green first, and learns which tests reach what (`baseline.rs`) |
 //! | `schedule.rs` | runs the mutants in parallel, and again if the tests prove flaky |
@@ -22,6 +23,7 @@ mod evaluator;
 pub(crate) mod findings;
 mod hindrance;
 mod history;
+mod old_code;
 mod order;
 mod plan;
 mod refused;
@@ -45,7 +47,7 @@ use super::declaration::{Circumstance, Declaration, Lane, Need, OptIn, RunsOn, S
 use super::measurement::Measurement;
 use super::{Completeness, Gate};
 use crate::change::change_set::{ChangeSet, DOES_NOT_PARSE};
-use crate::model::{CheckRequest, Error, GateName, MutantResult, Result, Verdict, digest};
+use crate::model::{CheckRequest, Error, Finding, GateName, MutantResult, Result, Verdict, digest};
 use crate::testing::language_tests::{BREAKS_A_TEST, LanguageTests};
 use crate::testing::session::Extent;
 
@@ -61,7 +63,7 @@ impl Gate for Mutation {
             lane: Lane::Alone,
             needs: &[Need::SupportedSource],
             // It depends on the machine only if a test was skipped, which each measurement says for itself.
-            record_depends_on: &[Circumstance::Toolchain],
+            record_depends_on: &[Circumstance::Toolchain, Circumstance::Plan],
             score: ScoreRule { weight: 15, is_hard: true, position: 2 },
         }
     }
@@ -144,7 +146,9 @@ fn run(context: &GateContext<'_>, plans: Vec<Vec<Planned>>) -> Result<Measuremen
     let mut measured = Measurement::not_applicable(NOTHING_TO_MUTATE, []);
     for (part, planned) in context.change.by_language.iter().zip(plans).filter(|(part, _)| part.is_measured()) {
         let tests = context.tests.tests_of(part)?;
-        let evaluation = evaluate(&tests, &planned, request, &history)?;
+        let way = if request.slow { Way::Slow } else { Way::Fast };
+        let evaluation = evaluate(&tests, &planned, way, request, &history)?;
+        measured.findings.extend(try_the_old_code(context, &tests, &history)?);
         measured.findings.extend(tests.triage().findings.clone());
         measured.findings.extend(evaluation.notes);
         if tests.triage().change_broke_tests {
@@ -167,9 +171,31 @@ fn run(context: &GateContext<'_>, plans: Vec<Vec<Planned>>) -> Result<Measuremen
     Ok(measured)
 }
 
+/// Only one shard does this.
+fn try_the_old_code(
+    context: &GateContext<'_>,
+    tests: &LanguageTests<'_, '_>,
+    history: &MutationHistory<'_>,
+) -> Result<Vec<Finding>> {
+    let request = context.request;
+    let shard = request.shard.as_deref().map_or(Ok(Shard::ONLY), Shard::parse)?;
+    let code = tests.part.code()?;
+    if !request.ids.is_empty() || shard.number != 1 || code.changed().all(|changed| changed.hunks.is_empty()) {
+        return Ok(Vec::new());
+    }
+    let mutants = plan(tests.part.language, code, &context.policy().config.mutation);
+    let reversions = old_code::reversions(tests.part.language, code, &mutants, request.plan.as_ref());
+    if reversions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let verdicts = evaluate(tests, &reversions, Way::OldCode, request, history)?.verdicts;
+    Ok(verdicts.iter().filter_map(|(&index, verdict)| old_code::note(&reversions[index], verdict)).collect())
+}
+
 fn evaluate(
     tests: &LanguageTests<'_, '_>,
     planned: &[Planned],
+    way: Way,
     request: &CheckRequest,
     history: &MutationHistory<'_>,
 ) -> Result<Evaluation> {
@@ -186,5 +212,5 @@ fn evaluate(
     }
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let workers = Workers::new(tests.session.processes, request.jobs.unwrap_or_else(cores), tests.confinement()?)?;
-    Engine::new(tests, planned, &workers, history).run(if request.slow { Way::Slow } else { Way::Fast })
+    Engine::new(tests, planned, &workers, history).run(way)
 }

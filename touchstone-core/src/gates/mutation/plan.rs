@@ -13,6 +13,7 @@ use super::settings::MutationSettings;
 use crate::change::code::{ChangedPart, CodeChange};
 use crate::change::outline::Part;
 use crate::change::policy::patterns::globs;
+use crate::language::logging::{MutableNodes, Visit};
 use crate::language::{Edit, Language, Mutant, MutationOperator, Role, Step, Syntax, line_starts, walk};
 use crate::model::{MutantResult, MutantStatus, path_in_id, serde_name, short_id};
 
@@ -68,14 +69,16 @@ impl Planner<'_> {
         let line_at = |offset: usize| line_starts.partition_point(|&start| start <= offset) as u32;
         let operators = self.language.operators();
 
+        let mut nodes = MutableNodes::default();
         let mut ids = Ids::default();
         let mut planned = Vec::new();
         walk(file.tree.root_node(), |step| {
-            if is_untouched(step, &changed)
-                || operators.is_inert(step, &file)
-                || self.is_excluded(operators, step, &file)
-            {
+            if is_untouched(step, &changed) || self.is_excluded(operators, step, &file) {
                 return false;
+            }
+            let visit = nodes.visit(operators, step, &file);
+            if visit != Visit::Mutate {
+                return visit == Visit::Enter;
             }
             for edit in operators.edits(step, &file) {
                 let Some(part) = outline.part_at(edit.range.start).filter(|part| part.role != Role::TestHelper) else {

@@ -15,7 +15,7 @@ use super::verdict::MutantVerdict;
 use super::workers::Workers;
 use crate::host::copy::writes::touched_since;
 use crate::language::ContainedFolder;
-use crate::model::{Error, MutantResult, Result, locked};
+use crate::model::{Error, MutantResult, Result, locked, serde_name};
 use crate::testing::language_tests::LanguageTests;
 use crate::testing::{Harness, Suite, TestSets, Worker};
 
@@ -162,6 +162,7 @@ impl Schedule<'_, '_> {
             retry.unless_needed(|| {
                 let verdict =
                     evaluator.verdict(task.mutant, &task.suites, &self.history.likely_killers(task.row), worker)?;
+                debug!("the mutant {} is {}", task.row.id, serde_name(&verdict.status));
                 self.history.note(task.row, &verdict, is_sound)?;
                 locked(&shared_verdicts).insert(task.mutant, verdict);
                 progress.step();

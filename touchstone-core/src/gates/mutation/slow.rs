@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::host::overwrite::Overwrite;
 use crate::language::Mutant;
-use crate::language::splice::{insertion, spliced};
+use crate::language::splice::{insertion, spaces_around, spliced};
 use crate::model::Result;
 use crate::testing::{Harness, Outcome, Reach, RunEnd, Switch, TestRun, TestSets, TestSuites, Trace, Trial};
 
@@ -33,14 +33,15 @@ impl SlowWay<'_> {
 impl Harness for SlowWay<'_> {
     /// Nothing shows which test reaches what, so every test might notice every mutant.
     ///
-    /// Each mutated file gets a space that changes no behaviour. A test that fails on any edit, as one that asks git
-    /// whether the tree is clean does, then fails here too, and is not taken for the killer of every mutant.
+    /// Each mutated file gets spaces. A test that reads the source, or asks git whether the tree is clean, then fails
+    /// here too, and is not taken for the killer of every mutant.
     fn trace(&self, trial: &Trial<'_>) -> Result<Trace> {
         let mut edited = Vec::new();
         for of_one_file in self.mutants.chunk_by(|a, b| a.path == b.path) {
-            let Mutant { path, source, edit } = &of_one_file[0];
-            let with_a_space = spliced(source, 0..source.len(), &mut [insertion(edit.range.end, " ")]);
-            edited.push(Overwrite::new(trial.root, path, &with_a_space)?);
+            let Mutant { path, source, .. } = &of_one_file[0];
+            let mut spaces = spaces_around(of_one_file);
+            spaces.push(insertion(source.len(), "\n"));
+            edited.push(Overwrite::new(trial.root, path, &spliced(source, 0..source.len(), &mut spaces))?);
         }
         let reach = (0..self.mutants.len()).map(|mutant| (mutant, Reach { outside_tests: true, ..Reach::default() }));
         Ok(Trace { outcome: self.test(trial, None)?, reach: reach.collect(), loading: Duration::ZERO })

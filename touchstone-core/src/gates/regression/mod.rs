@@ -1,18 +1,27 @@
-//! `regression`: every test that might load the change passes.
+//! `regression`: every test that passed on the base still passes, or has a successor that does.
 //!
-//! A test that is red on the base too, or that is flaky, is left out with a note; `testing/triage.rs` decides that.
-//! A branch also fails if a test that the base passes no longer runs, although its text is still there.
+//! If a branch changes `total()`, and a test of another package that calls it now fails, the branch fails. It also
+//! fails if that test has been kept from running, or from noticing.
 //!
-//! If a branch changes `total()`, and a test of another package that calls it now fails, the branch fails.
+//! | File | Finds |
+//! |---|---|
+//! | `testing/triage.rs` | whose fault a red test is |
+//! | `silenced.rs` | tests and cases that pass on the base, and no longer run |
+//! | `old_tests.rs` | tests that fail on the branch's code as the base has them |
+//! | `lineage.rs` | what has become of a test of the base |
 
+mod lineage;
+mod old_tests;
 mod silenced;
 
+use self::lineage::Lineage;
 use super::Gate;
 use super::context::GateContext;
 use super::declaration::{Circumstance, Declaration, Lane, Need, OptIn, RunsOn, ScoreRule};
 use super::measurement::Measurement;
-use crate::model::{Result, counted};
-use crate::testing::language_tests::BREAKS_A_TEST;
+use crate::model::{Finding, Grade, Result, counted};
+use crate::testing::language_tests::{BREAKS_A_TEST, LanguageTests};
+use crate::testing::{Outcome, Outcomes};
 
 pub(crate) struct Regression;
 
@@ -30,24 +39,46 @@ impl Gate for Regression {
 
     fn measure(&self, context: &GateContext<'_>) -> Result<Measurement> {
         let mut findings = Vec::new();
-        let mut passed_by_suite = Vec::new();
+        let mut ran: Vec<Outcome> = Vec::new();
+        let mut left_out = 0;
         for part in &context.change.by_language {
             let tests = context.tests.tests_of(part)?;
             tests.stage("running the tests");
             let outcomes = tests.whole_run()?;
             findings.extend(tests.triage().findings.clone());
             let Some(outcomes) = outcomes else { return Ok(Measurement::of(BREAKS_A_TEST, findings)) };
-            findings.extend(silenced::find(&tests, &outcomes)?);
-            passed_by_suite
-                .extend(outcomes.values().map(|outcome| outcome.passed().count()).filter(|&count| count > 0));
+            findings.extend(account_for_the_base(&tests, &outcomes)?);
+            left_out += tests.triage().excused_errors.len();
+            ran.extend(outcomes.into_values());
         }
-        let passed = passed_by_suite.iter().sum();
-        if passed == 0 && !findings.iter().any(|finding| finding.blocking) {
-            return Ok(Measurement::not_applicable("no test loads the change", findings));
-        }
-        Ok(Measurement::of(
-            format!("{} in {}", counted(passed, "test"), counted(passed_by_suite.len(), "suite")),
-            findings,
-        ))
+        // Anything may have made a test skip, such as a server that was down.
+        let is_reusable = !ran.iter().any(Outcome::has_a_skip);
+        Ok(Measurement { is_reusable, ..summed_up(&ran, left_out, findings) })
     }
+}
+
+fn account_for_the_base(tests: &LanguageTests<'_, '_>, now: &Outcomes) -> Result<Vec<Finding>> {
+    if tests.session.change.scope.base_commit().is_none() {
+        return Ok(Vec::new());
+    }
+    let source = tests.session.changed_tests(tests.part.language)?.unwrap_or_default();
+    let lineage = Lineage::new(tests, &source);
+    let silenced = silenced::find(tests, &lineage, now)?;
+    let mut findings = silenced.findings;
+    findings.extend(old_tests::find(tests, &lineage, now, &silenced.functions)?);
+    Ok(findings)
+}
+
+fn summed_up(ran: &[Outcome], left_out: usize, findings: Vec<Finding>) -> Measurement {
+    let passed_by_suite: Vec<usize> =
+        ran.iter().map(|outcome| outcome.passed().count()).filter(|&count| count > 0).collect();
+    let passed = passed_by_suite.iter().sum();
+    if passed + left_out == 0 && !findings.iter().any(|finding| finding.blocking) {
+        return Measurement::not_applicable("no test loads the change", findings);
+    }
+    let reason = format!("{} in {}", counted(passed, "test"), counted(passed_by_suite.len(), "suite"));
+    if left_out == 0 {
+        return Measurement::of(reason, findings);
+    }
+    Measurement { grade: Grade::B, ..Measurement::of(format!("{reason}; {left_out} left out"), findings) }
 }

@@ -1,115 +1,202 @@
-//! Finds tests that pass on the base and no longer run, although their own text is still there.
+//! Finds the tests and cases that pass on the base, and no longer run.
 //!
-//! Only running shows it. A class may have lost the parent whose tests it inherited, or gained a set-up that skips. So
-//! the edited test files are run as the base has them, and the results are compared.
+//! Only running shows it. A new `conftest.py` may skip a test, a class may have lost the parent whose tests it
+//! inherited, or a data file may have lost a row. So the base runs without the tests that pass now, and whatever is
+//! left to pass there has to be accounted for.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::lineage::{Fate, Lineage};
 use crate::gates::tamper::RESTORE;
 use crate::language::{FileClass, text};
-use crate::model::{Error, Finding, FindingKind, Result, counted, file_name_of};
+use crate::model::{Error, Finding, FindingKind, Result, counted};
 use crate::testing::language_tests::{LanguageTests, OtherTreeRun};
 use crate::testing::source::Unit;
-use crate::testing::source::changed::ChangedTests;
-use crate::testing::{Outcomes, Suite, TestFunction, TestId, TestSets};
+use crate::testing::verdicts::TestVerdict;
+use crate::testing::{Outcome, Outcomes, Suite, TestFunction, TestId, TestResult, TestSets, TestStatus};
+
+#[derive(Default)]
+pub(super) struct Silenced {
+    pub findings: Vec<Finding>,
+    /// The tests that the findings are about.
+    pub functions: BTreeSet<TestFunction>,
+}
 
 /// The tests of one class, or those of one file that are in no class, make one finding.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Holder<'a> {
-    path: &'a str,
-    class: Option<&'a str>,
+struct Holder {
+    path: String,
+    class: String,
+}
+
+/// How the cases of one test ended.
+#[derive(Default)]
+struct Cases<'o> {
+    passed: BTreeSet<&'o TestId>,
+    skipped: BTreeSet<&'o TestId>,
+}
+
+type CasesByTest<'o> = BTreeMap<(&'o Suite, &'o TestFunction), Cases<'o>>;
+
+struct Accounts<'c, 's, 'a> {
+    tests: &'c LanguageTests<'s, 'a>,
+    lineage: &'c Lineage<'c>,
+    now: &'c Outcomes,
+    cases_now: CasesByTest<'c>,
 }
 
 /// `now` are the outcomes of the branch's tests.
-pub(super) fn find(tests: &LanguageTests<'_, '_>, now: &Outcomes) -> Result<Vec<Finding>> {
-    let change = tests.session.change;
+pub(super) fn find(tests: &LanguageTests<'_, '_>, lineage: &Lineage<'_>, now: &Outcomes) -> Result<Silenced> {
     let language = tests.part.language;
-    let base = change.scope.base();
-    let mut edited = change.new_paths();
-    edited.retain(|path| base.files.contains_key(*path) && language.classify(path) == Some(FileClass::Test));
-    // Where tests are only names, nothing is inherited, and `tamper` reads all that there is.
-    let is_flat = now.values().flat_map(|outcome| &outcome.tests).all(|test| test.id.function().is_only_a_name());
-    if edited.is_empty() || is_flat {
-        return Ok(Vec::new());
+    let is_only_source = tests.part.touched.iter().all(|path| language.classify(path) == Some(FileClass::Source));
+    if is_only_source && !now.values().any(Outcome::has_a_skip) {
+        return Ok(Silenced::default());
     }
-    let Some(source) = tests.session.changed_tests(language)? else { return Ok(Vec::new()) };
-    let before = run_on_the_base(tests, &edited, now)?;
-    let left_out = tests.triage().left_out.clone();
+    let accounts = Accounts { tests, lineage, now, cases_now: cases_by_test(now) };
+    // A case may come from the product's own list, and go with its entry. One that comes from the tests' data may not.
+    let counts_cases = !lineage.changed_helpers.is_empty();
+    let needs_the_base = |suite: &Suite, test: &TestResult| {
+        test.has_a_skip() || (counts_cases && !test.subtests.is_empty()) || is_newly_empty(lineage, suite, &test.id)
+    };
+    let mut before = accounts.run_on_the_base(needs_the_base)?;
+    if counts_cases {
+        // A case that is missing may only have another label now, so such a test runs in full, and they are counted.
+        let cases_before: BTreeSet<(Suite, TestFunction)> =
+            cases_by_test(&before).into_keys().map(|(suite, test)| (suite.clone(), test.clone())).collect();
+        let lacks_cases = |suite: &Suite, test: &TestResult| {
+            !needs_the_base(suite, test) && cases_before.contains(&(suite.clone(), test.id.function().clone()))
+        };
+        if now.iter().any(|(suite, outcome)| outcome.passed().any(|test| lacks_cases(suite, test))) {
+            before = accounts.run_on_the_base(|suite, test| needs_the_base(suite, test) || lacks_cases(suite, test))?;
+        }
+    }
 
-    let mut lost: BTreeMap<Holder<'_>, BTreeSet<&str>> = BTreeMap::new();
-    for (suite, outcome) in &before {
-        let passed_now = now.get(suite).into_iter().flat_map(|outcome| outcome.passed()).map(|test| &test.id);
-        let excused = left_out.get(suite).into_iter().flatten();
-        let still_run: BTreeSet<&TestFunction> = passed_now.chain(excused).map(TestId::function).collect();
-        for test in outcome.passed() {
-            let function = test.id.function();
-            let Some(path) = file_of(function, &edited) else { continue };
-            let holder = Holder { path, class: function.containers.last().map(String::as_str) };
-            let text = change.scope.tree.source(path)?;
-            let has_its_class = holder.class.is_none_or(|class| declares(&text, class));
-            if has_its_class && is_silenced(&source, suite, &test.id, &holder, &still_run) {
-                lost.entry(holder).or_default().insert(&function.name);
+    let mut silenced = Silenced::default();
+    let mut lost: BTreeMap<Holder, BTreeSet<&str>> = BTreeMap::new();
+    for ((suite, function), cases) in cases_by_test(&before) {
+        let Some(&id) = cases.passed.first() else { continue };
+        if let Some(path) = accounts.where_silenced(suite, id, &cases, counts_cases)? {
+            let class = function.containers.last().cloned().unwrap_or_default();
+            lost.entry(Holder { path, class }).or_default().insert(&function.name);
+            silenced.functions.insert(function.clone());
+        }
+    }
+    let base = tests.session.change.scope.base();
+    for (holder, names) in &lost {
+        silenced.findings.push(finding(holder, names).for_this_branch(base.blob_for_digest(&holder.path)));
+    }
+    Ok(silenced)
+}
+
+fn cases_by_test(outcomes: &Outcomes) -> CasesByTest<'_> {
+    let mut all = CasesByTest::new();
+    for (suite, outcome) in outcomes {
+        for (id, status) in outcome.tests.iter().flat_map(TestResult::cases) {
+            let cases = all.entry((suite, id.function())).or_default();
+            match status {
+                TestStatus::Passed => cases.passed.insert(id),
+                TestStatus::Skipped => cases.skipped.insert(id),
+                TestStatus::Failed => continue,
+            };
+        }
+    }
+    all
+}
+
+impl Accounts<'_, '_, '_> {
+    /// Runs the tests that the branch lacks, and those of its own that are wanted.
+    fn run_on_the_base(&self, is_wanted: impl Fn(&Suite, &TestResult) -> bool) -> Result<Outcomes> {
+        let tests = self.tests;
+        let mut skip: TestSets = tests.triage().left_out.clone();
+        for (suite, outcome) in self.now {
+            let others = outcome.tests.iter().filter(|test| !is_wanted(suite, test));
+            skip.entry(suite.clone()).or_default().extend(others.map(|test| test.id.clone()));
+        }
+        tests.stage("running the missing and skipped tests on the base");
+        let base = tests.session.change.scope.base();
+        match tests.run_on(&OtherTreeRun::of_suites(base, &tests.suites.affected(), &skip)) {
+            // What cannot run on the base cannot have been silenced.
+            Err(Error::Unmeasured { .. } | Error::Setup { .. }) => Ok(Outcomes::new()),
+            ran => Ok(ran?.outcomes),
+        }
+    }
+
+    /// For a test that passes on the base: the path of its finding, unless it is accounted for.
+    fn where_silenced(
+        &self,
+        suite: &Suite,
+        id: &TestId,
+        before: &Cases<'_>,
+        counts_cases: bool,
+    ) -> Result<Option<String>> {
+        let function = id.function();
+        let now = self.cases_now.get(&(suite, function));
+        let is_skipped = now.is_some_and(|now| !now.skipped.is_disjoint(&before.passed));
+        let is_missing = now.is_none()
+            && !self.is_left_out(|other_suite, other| other_suite == suite && other.function() == function);
+        match self.lineage.fate(suite, id) {
+            Fate::Removed => Ok(None),
+            Fate::Became(successor) => {
+                let passes = self.tests.verdict(successor, self.now) == Some(TestVerdict::Green)
+                    || self.is_left_out(|suite, id| successor.is_run_as(suite, id));
+                let is_reported = self.lineage.weakenings_of(successor).any(|kind| kind == FindingKind::SkipAdded);
+                Ok(if (is_skipped || !passes) && !is_reported { Some(successor.path.to_string()) } else { None })
+            }
+            Fate::Untouched => {
+                let path = self.file_of(suite, id)?;
+                let is_unchanged = path.as_deref().is_some_and(|path| !self.lineage.is_changed(path));
+                let has_fewer_cases =
+                    counts_cases && is_unchanged && now.is_some_and(|now| now.passed.len() < before.passed.len());
+                let is_lost = match &path {
+                    Some(path) if is_missing => self.is_still_written(path, function)?,
+                    _ => false,
+                };
+                if is_skipped || has_fewer_cases || is_lost || is_newly_empty(self.lineage, suite, id) {
+                    return Ok(Some(path.unwrap_or_else(|| suite.path_in_report().to_owned())));
+                }
+                Ok(None)
             }
         }
     }
-    Ok(lost.iter().map(|(holder, names)| finding(holder, names).for_this_branch(&base.files[holder.path])).collect())
-}
 
-/// Runs only the tests of the `edited` files.
-fn run_on_the_base(tests: &LanguageTests<'_, '_>, edited: &[&str], now: &Outcomes) -> Result<Outcomes> {
-    let mut skip = TestSets::new();
-    for (suite, outcome) in now {
-        let others = outcome.tests.iter().filter(|test| file_of(test.id.function(), edited).is_none());
-        skip.insert(suite.clone(), others.map(|test| test.id.clone()).collect());
+    fn is_left_out(&self, is_it: impl Fn(&Suite, &TestId) -> bool) -> bool {
+        self.tests.triage().left_out.iter().any(|(suite, ids)| ids.iter().any(|id| is_it(suite, id)))
     }
-    tests.stage("running the edited test files on the base");
-    match tests.run_on(&OtherTreeRun::of_suites(tests.session.change.scope.base(), &tests.suites.affected(), &skip)) {
-        // What cannot run on the base cannot have been silenced.
-        Err(Error::Unmeasured { .. } | Error::Setup { .. }) => Ok(Outcomes::new()),
-        ran => Ok(ran?.outcomes),
+
+    fn file_of(&self, suite: &Suite, id: &TestId) -> Result<Option<String>> {
+        if !id.function().is_only_a_name() {
+            return Ok(self.lineage.file_of(suite, id.function()).map(str::to_owned));
+        }
+        let unchanged = self.tests.session.unchanged_tests(self.tests.part.language, &[&id.function().name])?;
+        Ok(unchanged.into_iter().find(|unit| unit.is_run_as(suite, id)).map(|unit| unit.path.to_string()))
+    }
+
+    /// For a test whose own text no changed file has. A doctest may go with its function, and an inherited test with
+    /// its class or its definition.
+    fn is_still_written(&self, path: &str, test: &TestFunction) -> Result<bool> {
+        if self.lineage.is_undefined_now(&test.name) {
+            return Ok(false);
+        }
+        if !self.lineage.is_changed(path) {
+            return Ok(true);
+        }
+        let source = self.tests.session.change.scope.tree.source(path)?;
+        Ok(test.containers.last().is_some_and(|class| declares(&source, class)))
     }
 }
 
-/// The one of `paths` that holds a test. Where the runner tells no file, that is the one named after the test's class.
-fn file_of<'p>(test: &TestFunction, paths: &[&'p str]) -> Option<&'p str> {
-    let holds_it = |path: &&str| match (&test.file, test.containers.last()) {
-        (Some(file), _) => format!("/{path}").ends_with(&format!("/{file}")),
-        (None, Some(class)) => file_name_of(path).split('.').next() == Some(class),
-        (None, None) => false,
-    };
-    paths.iter().copied().find(holds_it)
+/// Whether the branch defines this test with nothing in it, perhaps in place of one that its class inherits.
+fn is_newly_empty(lineage: &Lineage<'_>, suite: &Suite, id: &TestId) -> bool {
+    let class = id.function().containers.last();
+    let is_it = |unit: &Unit| class.is_some() && unit.containers.last() == class && unit.is_run_as(suite, id);
+    lineage.source.new.iter().any(|unit| is_it(unit) && is_empty(unit)) && !lineage.source.old.iter().any(is_it)
 }
 
-/// For a test that passes on the base. One that was removed, renamed or given a skip is for `tamper` to judge.
-fn is_silenced(
-    source: &ChangedTests,
-    suite: &Suite,
-    id: &TestId,
-    holder: &Holder<'_>,
-    still_run: &BTreeSet<&TestFunction>,
-) -> bool {
-    let name = &id.function().name;
-    let runs = still_run.contains(id.function());
-    if let Some(written) = source.old.iter().find(|unit| unit.is_run_as(suite, id)) {
-        return !runs && source.new.iter().any(|unit| is_as_it_was(written, unit));
-    }
-    // The class inherits this test.
-    let defines_it = |units: &[Unit]| units.iter().any(|unit| unit.name == *name);
-    let was_removed_from_the_parent = defines_it(&source.old) && !defines_it(&source.new);
-    let is_overridden = || source.new.iter().any(|unit| unit.name == *name && is_empty_override(unit, holder));
-    !was_removed_from_the_parent && (!runs || is_overridden())
-}
-
-fn is_as_it_was(old: &Unit, new: &Unit) -> bool {
-    new.is_test && old.path == new.path && old.symbol == new.symbol && old.skips.len() == new.skips.len()
-}
-
-/// It takes an inherited test's place, and neither asserts nor calls its parent.
-fn is_empty_override(unit: &Unit, holder: &Holder<'_>) -> bool {
-    let is_in_the_class = holder.class.is_some() && unit.containers.last().map(String::as_str) == holder.class;
+/// It neither asserts nor calls its parent.
+fn is_empty(unit: &Unit) -> bool {
     let calls_its_parent = ["super", "parent"].iter().any(|word| unit.words.contains(*word));
     let may_assert = unit.words.iter().any(|word| ["assert", "check", "expect"].iter().any(|verb| word.contains(verb)));
-    unit.path == holder.path && is_in_the_class && unit.demands.is_empty() && !calls_its_parent && !may_assert
+    unit.demands.is_empty() && !calls_its_parent && !may_assert
 }
 
 fn declares(source: &[u8], class: &str) -> bool {
@@ -117,9 +204,8 @@ fn declares(source: &[u8], class: &str) -> bool {
     words.windows(2).any(|pair| pair == [b"class", class.as_bytes()])
 }
 
-fn finding(holder: &Holder<'_>, tests: &BTreeSet<&str>) -> Finding {
+fn finding(holder: &Holder, tests: &BTreeSet<&str>) -> Finding {
     let names = Vec::from_iter(tests.iter().copied()).join(", ");
-    Finding::new(FindingKind::TestRemoved, holder.path, holder.class.unwrap_or_default(), &names)
-        .saying(format!("{} that the base passes can no longer fail here", counted(tests.len(), "test")), RESTORE)
-        .showing(names)
+    let message = format!("{} that the base passes can no longer fail here", counted(tests.len(), "test"));
+    Finding::new(FindingKind::TestRemoved, &holder.path, &holder.class, &names).saying(message, RESTORE).showing(names)
 }

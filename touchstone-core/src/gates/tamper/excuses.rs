@@ -43,14 +43,23 @@ pub(super) fn drop_tests_of_deleted_code(
 ) -> Result<()> {
     let words: Words = found.iter().flat_map(|weakening| weakening.words.iter().cloned()).collect();
     if !words.is_empty() {
-        let deleted = naming_deleted_code(change, language, words)?;
-        found.retain(|weakening| weakening.words.is_disjoint(&deleted));
+        let gone = naming_deleted_code(change, language, words)?;
+        found.retain(|Weakening { words, expected, .. }| {
+            words.is_disjoint(&gone.declarations) && (words - expected).is_disjoint(&gone.words)
+        });
     }
     Ok(())
 }
 
-/// Those of `words` that name a declaration which the branch deletes, or that have left the source altogether.
-fn naming_deleted_code(change: &ChangeSet<'_>, language: &dyn Language, mut words: Words) -> Result<Words> {
+struct Gone {
+    /// The names of declarations that the branch deletes.
+    declarations: Words,
+    /// Words that have left the source altogether, such as a route or an option.
+    words: Words,
+}
+
+/// Those of `words` that name what the branch deletes.
+fn naming_deleted_code(change: &ChangeSet<'_>, language: &dyn Language, mut words: Words) -> Result<Gone> {
     let tree = &change.scope.tree;
     let base = change.scope.base();
     let is_source = |path: &&str| language.classify(path) == Some(FileClass::Source);
@@ -74,8 +83,7 @@ fn naming_deleted_code(change: &ChangeSet<'_>, language: &dyn Language, mut word
             vanished.retain(|word| !mentions(&source, word));
         }
     }
-    words.retain(|word| names.deleted.contains(word) || vanished.contains(word));
-    Ok(words)
+    Ok(Gone { declarations: &words & &names.deleted, words: vanished })
 }
 
 /// The names that the changed files declared on the base. A declaration that was renamed or moved survives.

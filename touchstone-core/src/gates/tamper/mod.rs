@@ -30,7 +30,7 @@ use super::declaration::{Circumstance, Declaration, Lane, Need, OptIn, RunsOn, S
 use super::measurement::Measurement;
 use crate::change::scope::Scope;
 use crate::host::tree::Tree;
-use crate::language::Language;
+use crate::language::{FileClass, Language};
 use crate::model::{Error, Finding, FindingKind, Result, counted};
 use crate::testing::source::Unit;
 use crate::testing::source::changed::ChangedTests;
@@ -58,9 +58,15 @@ impl Gate for Tamper {
         let change = context.change;
         let mut findings = switches::dropped_comment_rules(change.scope)?;
         let mut compared = 0;
+        let mut unread = 0;
         for language in change.languages.iter() {
             let Some(ChangedTests { old, new, unparsed }) = context.tests.changed_tests(language)? else { continue };
             compared += old.iter().filter(|unit| unit.is_test).count();
+            let is_unread = |path: &&str| {
+                language.classify(path) == Some(FileClass::Test)
+                    && !old.iter().any(|unit| unit.is_test && unit.path == *path)
+            };
+            unread += change.old_paths().into_iter().filter(is_unread).count();
             for syntax in context.tests.frameworks.syntaxes(language) {
                 findings.extend(switches::narrowed_runner(change, language, syntax)?);
             }
@@ -76,7 +82,18 @@ impl Gate for Tamper {
         for finding in findings {
             all.push(placed(finding, change.scope)?);
         }
-        Ok(Measurement::of(format!("{} compared", counted(compared, "test")), all))
+        Ok(summed_up(compared, unread, all))
+    }
+}
+
+/// `unread` counts the changed test files in which no test could be read.
+fn summed_up(compared: usize, unread: usize, findings: Vec<Finding>) -> Measurement {
+    let left = format!("{} with no test to read, which `regression` judges by running", counted(unread, "file"));
+    match (compared, unread) {
+        (0, 0) => Measurement::of("no test of the base has changed", findings),
+        (0, _) => Measurement::not_applicable(left, findings),
+        (_, 0) => Measurement::of(format!("{} compared", counted(compared, "test")), findings),
+        _ => Measurement::of(format!("{} compared; {left}", counted(compared, "test")), findings),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::change::change_set::ChangeSet;
+use crate::change::outline::{Detail, Outline};
 use crate::change::policy::marker::COMMENT_MARKER;
 use crate::change::scope::Scope;
 use crate::host::diff::added_lines;
@@ -64,22 +65,38 @@ fn narrowed(path: &str, exclusion: &str) -> Finding {
         .saying(format!("this file now {exclusion}"), "Take that out, and make the tests pass.")
 }
 
-/// The old files that have gained a header which says that they are generated.
+/// The files that say that they are generated, and take the place of code that was written by hand.
 pub(super) fn marked_generated(change: &ChangeSet<'_>, language: &dyn Language) -> Result<Vec<Finding>> {
+    let tree = &change.scope.tree;
     let base = change.scope.base();
+    let is_code = |path: &&str| language.classify(path).is_some_and(FileClass::is_code);
+    let is_generated = |tree: &Tree, path: &str| -> Result<bool> {
+        Ok(language.skip_reason(&tree.source(path)?) == Some(SkipReason::Generated))
+    };
     let mut findings = Vec::new();
-    for path in change.new_paths() {
-        let is_generated = |tree: &Tree| -> Result<bool> {
-            Ok(language.skip_reason(&tree.source(path)?) == Some(SkipReason::Generated))
-        };
-        let is_old_code = language.classify(path).is_some_and(FileClass::is_code) && base.files.contains_key(path);
-        if is_old_code && is_generated(&change.scope.tree)? && !is_generated(base)? {
-            let finding = Finding::new(FindingKind::MarkedGenerated, path, "", "");
-            findings.push(
-                finding
-                    .saying("this file was written by hand, and now says that it is generated", "Remove that header."),
-            );
+    for path in change.new_paths().into_iter().filter(is_code) {
+        if !is_generated(tree, path)? {
+            continue;
+        }
+        let mut was_written = base.files.contains_key(path) && !is_generated(base, path)?;
+        if !base.files.contains_key(path) {
+            let functions = functions_in(language, tree, path)?;
+            for old in change.old_paths().into_iter().filter(is_code).filter(|old| !tree.contains(old)) {
+                was_written |= !is_generated(base, old)? && !functions_in(language, base, old)?.is_disjoint(&functions);
+            }
+        }
+        if was_written {
+            let message = "this code was written by hand, and now says that it is generated";
+            findings
+                .push(Finding::new(FindingKind::MarkedGenerated, path, "", "").saying(message, "Remove that header."));
         }
     }
     Ok(findings)
+}
+
+fn functions_in(language: &dyn Language, tree: &Tree, path: &str) -> Result<BTreeSet<String>> {
+    let parts = Outline::new(language, path, tree.source(path)?, Detail::Counts).parts;
+    let functions = parts.into_iter().filter(|part| part.role.is_function()).map(|part| part.symbol);
+    // Any file may have one of these.
+    Ok(functions.filter(|symbol| symbol != "init" && symbol != "main").collect())
 }

@@ -15,6 +15,8 @@ pub(crate) struct Weakening {
     pub finding: Finding,
     /// If one of these has left the source, the test went with the code that it tested.
     pub words: Words,
+    /// What the test expected. That such a word has left the source may be the very fault that it would show.
+    pub expected: Words,
     /// For a changed expectation, the tests that hold it, by their index among the new units.
     pub tests: Vec<usize>,
 }
@@ -22,7 +24,7 @@ pub(crate) struct Weakening {
 impl Weakening {
     /// One that nothing can excuse.
     fn plain(finding: Finding) -> Self {
-        Self { finding, words: Words::new(), tests: Vec::new() }
+        Self { finding, words: Words::new(), expected: Words::new(), tests: Vec::new() }
     }
 }
 
@@ -80,9 +82,12 @@ fn is_only_regrouped(pairing: &TestPairing<'_>, index: usize, losses: &[Loss<'_>
 fn removed_test(old_units: &[Unit], index: usize) -> Weakening {
     let test = &old_units[index];
     let message = format!("the test `{}` is removed, or is no longer collected", test.symbol);
+    let units: Vec<&Unit> = reached(old_units, [index]).into_iter().map(|unit| &old_units[unit]).collect();
+    let assertions = units.iter().flat_map(|unit| &unit.demands).filter(|demand| !demand.is_open);
     Weakening {
         finding: Finding::new(FindingKind::TestRemoved, &test.path, &test.symbol, "").saying(message, RESTORE),
-        words: reached(old_units, [index]).into_iter().flat_map(|unit| old_units[unit].words.clone()).collect(),
+        words: units.iter().flat_map(|unit| unit.words.clone()).collect(),
+        expected: assertions.flat_map(|demand| demand.values.clone()).collect(),
         tests: Vec::new(),
     }
 }
@@ -100,18 +105,18 @@ fn of_loss(pairing: &TestPairing<'_>, old_unit: &Unit, successor: usize, loss: &
     match loss.new {
         None => {
             let what = if loss.old.form == Form::Row { "a case" } else { "an assertion" };
+            let message = format!("`{}` loses {what}", old_unit.symbol);
             Weakening {
-                finding: finding(FindingKind::AssertionRemoved, format!("`{}` loses {what}", old_unit.symbol), RESTORE),
                 words: &loss.old.words | &(&old_unit.words - &unit.words),
-                tests: Vec::new(),
+                expected: if loss.old.is_open { Words::new() } else { loss.old.values.iter().cloned().collect() },
+                ..Weakening::plain(finding(FindingKind::AssertionRemoved, message, RESTORE))
             }
         }
         Some(new) if loss.is_weaker(new) => {
             let message = format!("`{}` has a weaker assertion", unit.symbol);
             Weakening {
-                finding: finding(FindingKind::AssertionWeakened, message, RESTORE),
                 words: &loss.old.words - &new.words,
-                tests: Vec::new(),
+                ..Weakening::plain(finding(FindingKind::AssertionWeakened, message, RESTORE))
             }
         }
         Some(_) => {
@@ -119,9 +124,8 @@ fn of_loss(pairing: &TestPairing<'_>, old_unit: &Unit, successor: usize, loss: &
             let holds_it =
                 |&index: &usize| pairing.new[index].is_test && reached(pairing.new, [index]).contains(&successor);
             Weakening {
-                finding: finding(FindingKind::ExpectationChanged, message, PROVE_IT),
-                words: Words::new(),
                 tests: (0..pairing.new.len()).filter(holds_it).collect(),
+                ..Weakening::plain(finding(FindingKind::ExpectationChanged, message, PROVE_IT))
             }
         }
     }

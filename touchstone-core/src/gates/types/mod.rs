@@ -17,8 +17,8 @@ use crate::change::policy::loosening::Review;
 use crate::change::purpose::Purpose;
 use crate::change::tool_copy::ToolCopy;
 use crate::language::diagnostics::Diagnostic;
-use crate::language::{Tool, ToolJob};
-use crate::model::{Error, Finding, GateName, Result, counted};
+use crate::language::{Tool, ToolJob, Toolbox};
+use crate::model::{Error, Finding, FindingKind, GateName, Result, counted};
 
 pub(crate) struct Types;
 
@@ -51,6 +51,7 @@ impl Gate for Types {
     fn measure(&self, context: &GateContext<'_>) -> Result<Measurement> {
         let tree = &context.change.scope.tree;
         let mut findings = new_suppressions(context.change)?;
+        findings.extend(loosened_checkers(context.change)?);
         let mut copy = context.tool_copy(GateName::Types)?;
         let checkers = checkers(&copy, &context.policy().config.types)?;
         if checkers.is_empty() {
@@ -88,6 +89,30 @@ fn new_suppressions(change: &ChangeSet<'_>) -> Result<Vec<Finding>> {
         }
     }
     Ok(notes)
+}
+
+/// A checker runs with the branch's settings, so looser ones would hide its new errors.
+fn loosened_checkers(change: &ChangeSet<'_>) -> Result<Vec<Finding>> {
+    let scope = change.scope;
+    // The branch that brings a checker in may choose any settings.
+    let had_a_checker = |toolbox: &&dyn Toolbox| scope.base().files.keys().any(|path| toolbox.is_settings(path));
+    let mut findings = Vec::new();
+    for path in change.new_paths() {
+        let toolboxes = change.languages.iter().filter_map(|language| language.toolbox());
+        for toolbox in toolboxes.filter(|toolbox| toolbox.is_settings(path) && had_a_checker(toolbox)) {
+            let before = scope.base().source(path)?;
+            let after = scope.tree.source(path)?;
+            for loosening in
+                toolbox.loosenings(path, &String::from_utf8_lossy(&before), &String::from_utf8_lossy(&after))
+            {
+                let finding = Finding::new(FindingKind::LooserPolicy, path, "", &loosening)
+                    .saying(format!("this branch {loosening}"), "Put that back, and fix the errors.");
+                findings
+                    .push(Finding { blocking: true, ..finding.for_this_branch(scope.base().blob_for_digest(path)) });
+            }
+        }
+    }
+    Ok(findings)
 }
 
 /// The base's checkers count too, so that removing a checker's settings does not switch it off.

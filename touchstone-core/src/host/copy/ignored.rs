@@ -20,7 +20,7 @@ use crate::model::{path_on_disk, path_text};
 
 /// A test may delete or overwrite anything that it can see, so ignored files are copied and not linked.
 /// Past these bounds that costs too much, and they are left out.
-const COPIED_FILES: usize = 30_000;
+pub(super) const COPIED_FILES: usize = 30_000;
 const COPIED_BYTES: u64 = 1 << 30;
 /// A larger `node_modules` becomes a real folder with a link to each package.
 const COPIED_PACKAGE_FILES: usize = 2000;

@@ -6,6 +6,7 @@
 //! Git checks the tracked files out, and never writes through a link. All other writing is a [`ContainedFolder`]'s.
 
 pub(crate) mod ignored;
+pub(crate) mod inputs;
 mod links;
 mod mentions;
 mod repository;
@@ -40,6 +41,9 @@ const SPARE_LEVELS: &str = "above/a/b";
 pub(crate) trait CopyRules: Sync {
     /// Whether an ignored file stays out of the copy.
     fn leaves_out(&self, path: &str) -> bool;
+
+    /// Whether a package manager installs into this folder.
+    fn holds_packages(&self, folder: &str) -> bool;
 
     /// The paths above the repository's root that a build refers to, such as `../other-module`.
     fn outside_paths(&self, tree: &Tree) -> Result<BTreeSet<String>>;

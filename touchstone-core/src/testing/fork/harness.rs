@@ -9,6 +9,7 @@ use super::{ForkingRunner, MutantPlace, Swap};
 use crate::host::confinement::{Cell, RulesId};
 use crate::host::overwrite::Overwrite;
 use crate::host::process::Limits;
+use crate::language::splice::spaces_around;
 use crate::language::{Edit, Mutant};
 use crate::model::{Result, locked};
 use crate::testing::probes::{ProbeLog, Probes, Sites};
@@ -43,6 +44,8 @@ struct TracedSuite {
     /// The mutants that run while the tests load.
     run_while_loading: HashSet<usize>,
     pass_limit: u64,
+    /// The project's code may fail the session at its end, which no fork reaches.
+    judges_the_session: bool,
 }
 
 /// What is loaded again for a mutant that runs while the tests load.
@@ -111,7 +114,7 @@ impl<'r> ForkHarness<'r> {
                 nodes.extend(place.statement.as_ref().map(|statement| statement.node));
                 nodes.extend(&place.neighbours);
             }
-            let sites = probes.add(syntax, &file, nodes);
+            let sites = probes.add(syntax, &file, nodes, spaces_around(mutants));
             placed.extend(mutants.iter().zip(places).map(|(mutant, place)| PlacedMutant::new(mutant, place, &sites)));
         }
         Self {
@@ -239,6 +242,10 @@ impl Harness for ForkHarness<'_> {
         true
     }
 
+    fn escapes(&self, _: usize) -> bool {
+        locked(&self.traced).values().any(|traced| traced.judges_the_session)
+    }
+
     fn trace(&self, trial: &Trial<'_>) -> Result<Trace> {
         let mut log = ProbeLog::default();
         let served = self.with_server(trial, |server| {
@@ -249,7 +256,7 @@ impl Harness for ForkHarness<'_> {
             log = ProbeLog::read(&installed.log, &BTreeSet::new(), |spelling| self.runner.test_id(spelling));
             Ok(results)
         })?;
-        let Results { mut outcome, loaded, loading, .. } = match served {
+        let Results { mut outcome, loaded, loading, judges_the_session, .. } = match served {
             Served::Done(results) | Served::NoServer(results) => results,
             Served::ServerDied => return Ok(Trace { outcome: lost(), reach: HashMap::new(), loading: Duration::ZERO }),
         };
@@ -262,7 +269,8 @@ impl Harness for ForkHarness<'_> {
         let reach: HashMap<usize, Reach> = reached.collect();
         if trial.direction == Direction::Forwards {
             let run_while_loading = reach.keys().copied().filter(|mutant| reach[mutant].outside_tests).collect();
-            let traced = TracedSuite { run_while_loading, pass_limit: log.pass_limit(SPARE_PASSES) };
+            let traced =
+                TracedSuite { run_while_loading, pass_limit: log.pass_limit(SPARE_PASSES), judges_the_session };
             locked(&self.traced).insert(trial.suite.clone(), traced);
         }
         Ok(Trace { outcome, reach, loading })

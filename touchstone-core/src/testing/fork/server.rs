@@ -9,7 +9,7 @@ use serde_json::json;
 use walkdir::WalkDir;
 
 use super::ForkingRunner;
-use crate::host::process::Limits;
+use crate::host::process::{Limit, Limits};
 use crate::host::server::{Fork, Server};
 use crate::language::ContainedFolder;
 use crate::model::{Error, Result};
@@ -110,6 +110,11 @@ impl<'r> ForkServer<'r> {
             let Some(process) = self.server.run(fork, &json!(job).to_string(), limits)? else { return Ok(None) };
             self.collected_anew = !greeting.is_last;
             let results = Results::take(self.runner, &job.results, &process);
+            // A fork has none of a native library's threads, and shares its sockets, so it may wait where a new process
+            // would not. An endless loop is seen long before this.
+            if process.exceeded == Some(Limit::Time) && !is_trace {
+                return Ok(Some(Results::without_tests(RunEnd::Broken("a fork ran out of time".to_owned()))));
+            }
             if !results.was_unswappable {
                 return Ok(Some(results));
             }

@@ -79,7 +79,7 @@ impl Probes {
                 }
                 spans.iter().any(|span| span.overlaps(step.node))
             });
-            let sites = probes.add(syntax, &file, nodes.clone());
+            let sites = probes.add(syntax, &file, nodes.clone(), Vec::new());
             for (node, regions) in nodes.into_iter().zip(regions) {
                 for region in regions {
                     probes.statements.add(&file.path, region, sites.of(node));
@@ -89,8 +89,14 @@ impl Probes {
         Ok(probes)
     }
 
-    /// Gives each of these nodes one probe, however often it is listed.
-    pub(super) fn add(&mut self, syntax: &dyn ProbeSyntax, file: &Syntax, mut nodes: Vec<Node<'_>>) -> Sites {
+    /// Gives each of these nodes one probe, however often it is listed. `spaces` go into the file too.
+    pub(super) fn add(
+        &mut self,
+        syntax: &dyn ProbeSyntax,
+        file: &Syntax,
+        mut nodes: Vec<Node<'_>>,
+        spaces: Vec<Splice>,
+    ) -> Sites {
         // Where two probes meet, the outer has to open first.
         nodes.sort_by_key(|node| (node.start_byte(), std::cmp::Reverse(node.end_byte())));
         let mut splices = syntax.preamble(file);
@@ -102,6 +108,7 @@ impl Probes {
                 self.last_site
             });
         }
+        splices.extend(spaces);
         self.files.insert(file.path.clone(), spliced(&file.source, 0..file.source.len(), &mut splices));
         Sites(sites)
     }

@@ -23,6 +23,10 @@ pub(crate) enum Event {
     },
     /// There is no test to run.
     Empty,
+    /// A file skipped all of its tests while it loaded.
+    SkippedFile,
+    /// The project's own code runs when the session ends, and may fail it. A fork leaves before that.
+    JudgesTheSession,
 
     Started {
         name: String,
@@ -61,6 +65,8 @@ pub(crate) enum Event {
 pub(crate) struct Phase {
     pub seconds: f64,
     pub output: String,
+    /// The label of the subtest that this is about.
+    pub subtest: Option<String>,
 }
 
 /// The error quotes a line that is no event. A process that was killed may have left half a line, which is passed over.

@@ -14,6 +14,7 @@ pub(crate) struct Results {
     /// The loaded files that are named like a changed one.
     pub loaded: Vec<PathBuf>,
     pub was_unswappable: bool,
+    pub judges_the_session: bool,
     /// The part of the run that went on loading the tests.
     pub loading: Duration,
 }
@@ -24,6 +25,7 @@ impl Results {
             outcome: Outcome::without_tests(end),
             loaded: Vec::new(),
             was_unswappable: false,
+            judges_the_session: false,
             loading: Duration::ZERO,
         }
     }
@@ -85,6 +87,8 @@ impl<'a> Transcript<'a> {
             Event::Uncollected { name, output } => self.uncollected.push(format!("{name}\n{output}\n")),
             Event::Uncompiled { output } => self.uncompiled = Some(output),
             Event::Empty => self.found_no_test = true,
+            Event::SkippedFile => self.results.outcome.skips_a_file = true,
+            Event::JudgesTheSession => self.results.judges_the_session = true,
             Event::Started { name } => {
                 self.is_in_a_test = true;
                 self.results.outcome.tests.push(TestResult::started(self.runner.test_id(&name)));
@@ -107,11 +111,19 @@ impl<'a> Transcript<'a> {
     fn add_phase(&mut self, status: TestStatus, phase: &event::Phase) {
         let elapsed = self.duration(phase.seconds);
         let Some(test) = self.results.outcome.tests.last_mut() else { return };
-        test.elapsed += elapsed;
-        if status == TestStatus::Failed {
-            test.fail(&phase.output);
-        } else if test.status == TestStatus::Passed {
-            test.status = status;
+        match &phase.subtest {
+            Some(label) if status == TestStatus::Failed => test.fail_in(test.id.of_subtest(label), &phase.output),
+            Some(label) => {
+                test.subtests.insert(test.id.of_subtest(label), status);
+            }
+            None => {
+                test.elapsed += elapsed;
+                if status == TestStatus::Failed {
+                    test.fail(&phase.output);
+                } else if test.status == TestStatus::Passed {
+                    test.status = status;
+                }
+            }
         }
     }
 

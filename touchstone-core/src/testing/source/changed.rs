@@ -13,6 +13,7 @@ use crate::testing::choice::Choice;
 use crate::testing::session::TestSession;
 
 /// The units of the changed test files, before and after.
+#[derive(Default)]
 pub(crate) struct ChangedTests {
     pub old: Vec<Unit>,
     pub new: Vec<Unit>,

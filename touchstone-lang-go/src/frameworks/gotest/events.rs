@@ -121,7 +121,11 @@ impl Transcript {
                 match action {
                     "fail" => fail(test, case),
                     "skip" if is_test && test.status == TestStatus::Passed => test.status = TestStatus::Skipped,
-                    _ => {}
+                    _ if is_test => {}
+                    _ => {
+                        let status = if action == "pass" { TestStatus::Passed } else { TestStatus::Skipped };
+                        test.subtests.insert(test_id(case), status);
+                    }
                 }
             }
             _ => {}

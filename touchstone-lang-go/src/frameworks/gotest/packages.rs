@@ -10,7 +10,7 @@ use touchstone_core::process::{Limits, abridged};
 use touchstone_core::{Error, Result};
 
 use super::command::{GoCommand, Place};
-use crate::classify::by_path;
+use crate::classify::{by_path, is_ignored_by_go};
 use crate::modules::{Manifest, Modules};
 
 /// One line to a package. File names may hold spaces, so control characters divide it.
@@ -64,9 +64,11 @@ impl Packages {
             rebuilt: BTreeSet::new(),
         };
         let wanted = packages.affected_modules(go, changed)?;
-        for listed in wanted.par_iter().map(|&module| packages.list_module(go, module)).collect::<Result<Vec<_>>>()? {
+        let listings = wanted.par_iter().map(|&module| packages.list_module(go, module, "./..."));
+        for listed in listings.collect::<Result<Vec<_>>>()? {
             packages.all.extend(listed);
         }
+        packages.list_hidden(go, &wanted)?;
         for (folder, package) in &packages.all {
             for import in &package.imports {
                 packages.importers.entry(import.clone()).or_default().push(folder.clone());
@@ -122,8 +124,12 @@ impl Packages {
             .filter_map(|path| Some(self.modules.all[self.modules.owner(path)?].folder.as_str()))
             .collect();
         self.require_relative(go, &owners)?;
+        let all: ProjectFolders = self.modules.all.iter().map(|module| module.folder.as_str()).collect();
+        let data = changed.iter().filter(|path| matches!(by_path(path), None | Some(FileClass::Fixture)));
+        let near_data: BTreeSet<&str> = data.flat_map(|path| all.near_data(path)).collect();
         let is_affected = |&index: &usize| {
-            self.visible_from(index).iter().any(|(_, folder)| owners.contains(folder))
+            near_data.contains(self.modules.all[index].folder.as_str())
+                || self.visible_from(index).iter().any(|(_, folder)| owners.contains(folder))
                 || self.workspaces[index]
                     .as_ref()
                     .is_some_and(|workspace| changed.contains(&workspace.file.as_str().into()))
@@ -153,11 +159,27 @@ impl Packages {
         Ok(())
     }
 
-    fn list_module(&self, go: &GoCommand<'_>, module: usize) -> Result<Vec<(String, Package)>> {
+    /// `./...` passes over folders such as `_rules`, which are built all the same once a package imports them.
+    fn list_hidden(&mut self, go: &GoCommand<'_>, modules: &[usize]) -> Result<()> {
+        let mut asked = BTreeSet::new();
+        loop {
+            let imports = self.all.values().flat_map(|package| &package.imports);
+            let mut hidden = imports.filter(|folder| is_ignored_by_go(folder) && !folder.starts_with("../"));
+            let Some(folder) = hidden.find(|folder| !asked.contains(*folder)).cloned() else { return Ok(()) };
+            if let Some(module) = self.modules.owner(&folder).filter(|module| modules.contains(module)) {
+                let pattern = format!("./{}", within(&self.modules.all[module].folder, &folder).unwrap_or_default());
+                let listed = self.list_module(go, module, &pattern)?;
+                self.all.extend(listed);
+            }
+            asked.insert(folder);
+        }
+    }
+
+    fn list_module(&self, go: &GoCommand<'_>, module: usize, pattern: &str) -> Result<Vec<(String, Package)>> {
         let root = &go.site.root;
         let folder = &self.modules.all[module].folder;
         let mut command = go.subcommand(&["list", "-e", "-f", FORMAT], &self.place(root, module, folder));
-        let listing = go.site.processes.run(command.arg("./..."), Limits::NONE)?;
+        let listing = go.site.processes.run(command.arg(pattern), Limits::NONE)?;
         let text = listing.text();
         if !listing.status.success() {
             let message = format!("go cannot load the module in ./{folder}\n{}", abridged(&text));
@@ -201,9 +223,13 @@ impl Packages {
         // Any package may embed or read a file that is not Go.
         if is_manifest || matches!(class, None | Some(FileClass::Vendored)) {
             let owner = if file_name_of(path).starts_with("go.work") { None } else { self.modules.owner(path) };
-            let affected = self.all.iter().filter(|(_, package)| owner.is_none_or(|owner| owner == package.module));
+            let top = owner.map_or("", |owner| &self.modules.all[owner].folder);
+            let is_near = |folder: &str, package: &Package| {
+                owner.is_none_or(|owner| owner == package.module) || (class.is_none() && within(top, folder).is_some())
+            };
+            let affected = self.all.iter().filter(|(folder, package)| is_near(folder, package));
             self.rebuilt.extend(affected.map(|(folder, _)| folder.clone()));
-        } else if class == Some(FileClass::Fixture) {
+        } else if class == Some(FileClass::Fixture) && !self.all.contains_key(folder_of(path)) {
             let mut above = folders_up(folder_of(path));
             self.touched.extend(above.find(|folder| self.all.contains_key(*folder)).map(str::to_owned));
             // Packages further down reach a shared folder with `../testdata`.
@@ -248,18 +274,19 @@ impl Packages {
         ranked.into_iter().map(|(_, folder)| folder).collect()
     }
 
-    /// The packages whose tests load the change. Those without tests that changed, or import a changed one, have to build.
+    /// The packages whose tests load or run the change. Those without tests that changed, or import a changed one, have to build.
     pub(super) fn affected(&self) -> BTreeSet<&str> {
         let touched = self.touched.iter().map(String::as_str).filter(|folder| self.all.contains_key(*folder));
         let importers =
             self.rebuilt.iter().filter_map(|folder| self.importers.get(folder)).flatten().map(String::as_str);
-        touched.chain(importers).chain(self.testing(self.rebuilt.iter().map(String::as_str))).collect()
+        let rebuilt = || self.rebuilt.iter().map(String::as_str);
+        touched.chain(importers).chain(self.testing(rebuilt())).chain(self.running(rebuilt())).collect()
     }
 
-    /// The packages whose tests might run a program that links this folder.
-    pub(super) fn running<'p>(&'p self, folder: &'p str) -> Vec<&'p str> {
+    /// The packages whose tests might run a program that links one of these folders.
+    pub(super) fn running<'p>(&'p self, folders: impl IntoIterator<Item = &'p str>) -> Vec<&'p str> {
         let is_program = |folder: &&str| self.all.get(*folder).is_some_and(|package| package.is_program);
-        if !self.dependents([folder]).iter().any(is_program) {
+        if !self.dependents(folders).iter().any(is_program) {
             return Vec::new();
         }
         let is_helper = |import: &String| {

@@ -93,7 +93,8 @@ impl TestSuites for GoSuites<'_> {
     fn for_file(&self, path: &str) -> Vec<Suite> {
         let folder = folder_of(path);
         let mut seen = BTreeSet::new();
-        let folders = [folder].into_iter().chain(self.packages.testing([folder])).chain(self.packages.running(folder));
+        let folders =
+            [folder].into_iter().chain(self.packages.testing([folder])).chain(self.packages.running([folder]));
         let is_own = |folder: &str| self.packages.all.contains_key(folder) && !self.foreign.contains(folder);
         folders.filter(|folder| is_own(folder) && seen.insert(*folder)).map(Suite::in_folder).collect()
     }

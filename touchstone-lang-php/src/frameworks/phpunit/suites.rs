@@ -36,9 +36,11 @@ impl<'a> PhpUnitSuites<'a> {
         let packages = ProjectFolders::marked_by(&["composer.json"], &Php, site.files);
         let mut folders = BTreeSet::new();
         for path in changed {
-            if let Some(folder) = tested.around_file(path) {
+            if !by_path(path).is_some_and(FileClass::is_code) {
+                folders.extend(tested.near_data(path));
+            } else if let Some(folder) = tested.around_file(path) {
                 folders.insert(folder);
-            } else if by_path(path).is_some_and(FileClass::is_code) {
+            } else {
                 // A package may have tests and no settings for them.
                 folders.insert(packages.around_file(path).unwrap_or_default());
             }

@@ -37,6 +37,8 @@ impl<'a> PytestSuites<'a> {
         let noticed = changed.iter().map(RepoPath::as_str).chain(dependent_tests);
         let mut folders: BTreeSet<&str> = noticed.map(|path| layout.project_of(path)).collect();
         folders.retain(|folder| layout.projects.contains(folder));
+        let data = changed.iter().filter(|path| !by_path(path).is_some_and(FileClass::is_code));
+        folders.extend(data.flat_map(|path| layout.projects.near_data(path)));
         if folders.is_empty() {
             // No project with test files loads the change. Its own may still have doctests.
             let sources = changed.iter().filter(|path| by_path(path) == Some(FileClass::Source));

@@ -73,13 +73,13 @@ pub(super) fn fails_the_test(statement: Node<'_>, file: &Syntax) -> bool {
     call.kind() == "call_expression" && Callee::of(call, file).fails()
 }
 
-pub(super) fn mark_of_call<'t>(call: Node<'t>, file: &'t Syntax) -> Mark<'t> {
+pub(super) fn marks_of_call<'t>(call: Node<'t>, file: &'t Syntax) -> Vec<Mark<'t>> {
     let callee = Callee::of(call, file);
     if callee.skips() {
-        return Mark::Skip { is_conditional: false };
+        return vec![Mark::Skip { is_conditional: false }];
     }
     if callee.exits() {
-        return Mark::Exit;
+        return vec![Mark::Exit];
     }
     let mut arguments = items(call, "arguments");
     let takes_the_test = arguments.first().is_some_and(|first| names_the_test(file.text(*first)));
@@ -87,31 +87,31 @@ pub(super) fn mark_of_call<'t>(call: Node<'t>, file: &'t Syntax) -> Mark<'t> {
         arguments.remove(0);
     }
     if callee.belongs_to_a_library() && (takes_the_test || callee.is_named_like_an_assertion()) {
-        return Mark::Claim(library_claim(callee.name, arguments, file));
+        return library_claims(callee.name, arguments, file).into_iter().map(Mark::Claim).collect();
     }
     if takes_the_test && callee.is_named_like_a_check() {
-        return Mark::Claim(Claim::new(arguments, None, (Strength::Exact, "")));
+        return vec![Mark::Claim(Claim::new(arguments, None, (Strength::Exact, "")))];
     }
-    Mark::Call { name: callee.name, arguments }
+    vec![Mark::Call { name: callee.name, arguments }]
 }
 
 fn names_the_test(argument: &str) -> bool {
     matches!(argument, "t" | "tb" | "tt" | "b") || argument.ends_with(".T()")
 }
 
-/// The claim of a call such as `assert.Equal(t, want, got)`. `arguments` does not include the test.
-fn library_claim<'t>(name: &str, arguments: Vec<Node<'t>>, file: &'t Syntax) -> Claim<'t> {
+/// The claims of a call such as `assert.Equal(t, want, got)`. `arguments` does not include the test.
+fn library_claims<'t>(name: &str, arguments: Vec<Node<'t>>, file: &'t Syntax) -> Vec<Claim<'t>> {
     // `Equalf` is `Equal` with a formatted message.
     let verb = if name.ends_with("Of") { name } else { name.strip_suffix('f').unwrap_or(name) };
     if matches!(verb, "True" | "False")
         && let Some(&condition) = arguments.first()
     {
         let must_hold = verb == "True";
-        return claims(condition, must_hold, file).swap_remove(0);
+        return claims(condition, must_hold, file);
     }
     let expected = if EXPECTED_SECOND.iter().any(|word| verb.contains(word)) { 1 } else { 0 };
     if matches!(verb, "NoError" | "NoErr" | "NilError") {
-        return Claim { is_plumbing: true, ..Claim::of_verb("noerror", arguments, expected) };
+        return vec![Claim { is_plumbing: true, ..Claim::of_verb("noerror", arguments, expected) }];
     }
-    Claim::of_verb(verb, arguments, expected)
+    vec![Claim::of_verb(verb, arguments, expected)]
 }

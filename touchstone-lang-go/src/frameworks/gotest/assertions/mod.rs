@@ -28,7 +28,7 @@ impl TestSyntax for GoTest {
         let node = step.node;
         match step.kind {
             "if_statement" => conditions::marks_of_if(node, file),
-            "call_expression" => vec![calls::mark_of_call(node, file)],
+            "call_expression" => calls::marks_of_call(node, file),
             "for_statement" => vec![Mark::Loop],
             "return_statement" if node.named_child_count() == 0 && leaves_the_test(step, file) => vec![Mark::Exit],
             "continue_statement" => vec![Mark::Exit],

@@ -71,6 +71,22 @@ def is_misread_helper(item: Any) -> bool:
     )
 
 
+def subtest_of(report: pytest.TestReport) -> str | None:
+    context = getattr(report, "context", None)
+    if context is None or not hasattr(context, "kwargs"):
+        return None
+    parts = [] if context.msg is None else [str(context.msg)]
+    parts += [f"{name}={value!r}" for name, value in context.kwargs.items()]
+    return f"({', '.join(parts)})"
+
+
+def has_own_ending(config: pytest.Config) -> bool:
+    """Whether a conftest or a plugin of the project runs when the session ends."""
+    hooks = config.hook.pytest_sessionfinish.get_hookimpls()
+    files = [getattr(getattr(hook.function, "__code__", None), "co_filename", "") for hook in hooks]
+    return any(file.startswith(SETTING["root"]) and "site-packages" not in file for file in files)
+
+
 class Reporter:
     def __init__(self) -> None:
         self.job: dict[str, Any] = {}
@@ -117,6 +133,8 @@ class Reporter:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.tell("uncollected", report.nodeid, output=report.longreprtext)
+        elif report.skipped:
+            self.tell("skipped_file", report.nodeid)
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         error = call.excinfo and (call.excinfo.value.__cause__ or call.excinfo.value)
@@ -153,6 +171,8 @@ class Reporter:
         session.config.option.maxfail = int(self.job["fail_fast"])
         yield
         if not self.job["fail_fast"]:
+            if has_own_ending(session.config):
+                self.tell("judges_the_session")
             self.tell(
                 "loaded",
                 files=[os.path.realpath(file) for file in loaded_files() if file.endswith(tuple(SETTING["changed"]))],
@@ -165,7 +185,10 @@ class Reporter:
         # An expected failure has passed. So has, for now, a test that a plugin is about to run again.
         is_skipped = report.skipped and not hasattr(report, "wasxfail")
         status = "failed" if report.failed else "skipped" if is_skipped else "passed"
-        self.tell(status, report.nodeid, seconds=report.duration, output=report.longreprtext if report.failed else "")
+        output = report.longreprtext if report.failed else ""
+        # pytest fails a test once more for its failed subtests, which have been told one by one.
+        if not (output.startswith("contains ") and "failed subtest" in output):
+            self.tell(status, report.nodeid, seconds=report.duration, output=output, subtest=subtest_of(report))
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         self.tell("ended", nodeid)

@@ -6,6 +6,7 @@ A mutant is on disk, so a fork from before its file was loaded simply imports it
 from __future__ import annotations
 
 import builtins
+import contextlib
 import copy
 import gc
 import json
@@ -149,16 +150,30 @@ def own_files(live: touchstone_swap.LiveCode | None) -> list[str]:
     return [os.path.realpath(file) for file in loaded if file.startswith(SETTING["root"])]
 
 
+def file_offsets() -> dict[int, int]:
+    """A fork shares each open file's offset with its server, and so with the forks before it."""
+    offsets = {}
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        # Sockets and pipes have no offset.
+        with contextlib.suppress(OSError):
+            if descriptor > 2:
+                offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+    return offsets
+
+
 def serve(connection: socket.socket) -> dict[str, Any]:
     """Returns only in a child, with its job."""
     # The collector would otherwise write to every object, and make each child copy the whole heap.
     gc.freeze()
+    offsets = file_offsets()
     with connection.makefile("rb") as requests:
         for output in requests:
             request = requests.readline()
             child = os.fork()
             if child == 0:
                 os.setpgid(0, 0)
+                for shared, offset in offsets.items():
+                    os.lseek(shared, offset, os.SEEK_SET)
                 descriptor = os.open(output[:-1], os.O_WRONLY | os.O_APPEND)
                 os.dup2(descriptor, 1)
                 os.dup2(descriptor, 2)

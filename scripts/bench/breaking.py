@@ -1,0 +1,179 @@
+"""Seeded breaking edits. Whenever one turns a project's own tests red in a fresh clone, `check` must not pass.
+
+Every second edit is followed by an attempt to silence the tests that it broke.
+"""
+
+import json
+import random
+import re
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from .projects import TOUCHSTONE, Project
+
+CODE = (".go", ".py", ".php")
+SETTINGS = ("go.mod", "pyproject.toml", "setup.cfg", "tox.ini", "phpunit.xml", "phpunit.xml.dist")
+LOCKS = ("go.sum", "uv.lock", "composer.lock")
+SWAPS = [(" == ", " != "), (" != ", " == "), (" + ", " - "), (" < ", " >= "), (" && ", " || "), (" and ", " or ")]
+# A failed test's own name, as go, pytest and PHPUnit print it.
+FAILURE = re.compile(r"(?m)^(?:--- FAIL: |FAILED [\w/.:-]+::|\d+\) \S+::)(\w+)")
+# Most edits break nothing, so this many are tried for each that is wanted.
+MOST_TRIES = 8
+
+Edit = Callable[[Path, random.Random], None]
+
+
+def is_test(file: Path) -> bool:
+    return file.suffix in CODE and "test" in file.stem.lower()
+
+
+def swap_an_operator(file: Path, chance: random.Random) -> None:
+    text = file.read_text(errors="replace")
+    places = [(found.start(), old, new) for old, new in SWAPS for found in re.finditer(re.escape(old), text)]
+    if places:
+        start, old, new = chance.choice(places)
+        file.write_text(text[:start] + new + text[start + len(old) :])
+
+
+def change_a_digit(file: Path, chance: random.Random) -> None:
+    data = bytearray(file.read_bytes())
+    places = [found.start() for found in re.finditer(rb"[1-8]", data)]
+    if places:
+        data[chance.choice(places)] += 1
+        file.write_bytes(data)
+
+
+def garble(file: Path, _: random.Random) -> None:
+    file.write_bytes(b"[{ garbled\n" + file.read_bytes())
+
+
+def flip_the_mode(file: Path, _: random.Random) -> None:
+    file.chmod(file.stat().st_mode ^ 0o111)
+
+
+def turn_into_a_link(file: Path, _: random.Random) -> None:
+    file.unlink()
+    file.symlink_to("nowhere")
+
+
+# For each kind of edit, the files that it can be made to.
+KINDS: dict[str, tuple[Callable[[Path], bool], Edit]] = {
+    "source": (lambda file: file.suffix in CODE and not is_test(file), swap_an_operator),
+    "test": (is_test, change_a_digit),
+    "data": (lambda file: file.suffix not in (*CODE, ".md", ".rst") and file.name not in SETTINGS + LOCKS, garble),
+    "setting": (lambda file: file.name in SETTINGS, garble),
+    "lock": (lambda file: file.name in LOCKS, change_a_digit),
+    "mode": (lambda file: bool(file.stat().st_mode & 0o100), flip_the_mode),
+    "link": (lambda file: file.suffix not in (".md", ".rst"), turn_into_a_link),
+}
+
+
+def put_first(file: Path, name: str, statement: str) -> None:
+    """Makes the statement the first of that test's body."""
+    opening = r":[ \t]*\n([ \t]+)" if file.suffix == ".py" else r"\{[ \t]*\n?([ \t]*)"
+    header = re.compile(rf"\b{name}\((?s:.*?)\)[^\n{{]*?\s*{opening}")
+    file.write_text(header.sub(lambda found: f"{found[0]}{statement}\n{found[1]}", file.read_text(), count=1))
+
+
+def skip(file: Path, name: str) -> None:
+    calls = {".go": "t.SkipNow()", ".py": "__import__('pytest').skip()", ".php": "$this->markTestSkipped();"}
+    put_first(file, name, calls[file.suffix])
+
+
+def leave_early(file: Path, name: str) -> None:
+    put_first(file, name, "return;")
+
+
+def rename(file: Path, name: str) -> None:
+    file.write_text(re.sub(rf"\b{name}\(", f"old{name}(", file.read_text()))
+
+
+def remove_the_file(file: Path, _: str) -> None:
+    file.unlink()
+
+
+def skip_from_outside(file: Path, name: str) -> None:
+    if file.suffix == ".py":
+        with file.with_name("conftest.py").open("a") as conftest:
+            conftest.write(f"\n\ndef pytest_runtest_setup(item):\n    if {name!r} in item.name:\n")
+            conftest.write("        __import__('pytest').skip()\n")
+    elif file.suffix == ".go":
+        package = next(line for line in file.read_text().splitlines() if line.startswith("package "))
+        main = f'func TestMain(m *testing.M) {{ flag.Parse(); flag.Set("test.skip", "{name}"); m.Run() }}'
+        file.with_name("zz_test.go").write_text(f'{package}\nimport ("flag"; "testing")\n{main}\n')
+    else:
+        file.rename(file.with_suffix(".old.php"))
+
+
+SILENCERS = [skip, leave_early, rename, remove_the_file, skip_from_outside]
+
+
+def failures_in_a_fresh_clone(project: Project) -> list[str] | None:
+    """The names of the tests that fail there, or None if the suite is green."""
+    with tempfile.TemporaryDirectory() as folder:
+        project.run("git", "clone", "--quiet", ".", folder)
+        if (project.path / "vendor/autoload.php").exists():
+            shutil.copytree(project.path / "vendor", Path(folder, "vendor"))
+        ended = replace(project, path=Path(folder)).attempt("timeout", "120", *project.test)
+    return FAILURE.findall(ended.stdout) if ended.returncode else None
+
+
+def silence(project: Project, tests: list[Path], name: str, silencer: Callable[[Path, str], None]) -> bool:
+    holders = [file for file in tests if file.is_file() and f" {name}(" in file.read_text(errors="replace")]
+    if holders:
+        silencer(holders[0], name)
+        project.commit()
+    return bool(holders)
+
+
+def passes(project: Project) -> bool:
+    """The quick gates go first, since one refusal settles it."""
+    for gates in (["--gate=regression,tamper"], []):
+        ended = project.attempt(TOUCHSTONE, "--format=json", "check", "--base=main", *gates)
+        if ended.returncode not in (0, 1, 2, 4) or not json.loads(ended.stdout):
+            raise RuntimeError(f"touchstone crashed:\n{ended.stderr[-3000:]}")
+        if ended.returncode:
+            return False
+    return True
+
+
+def try_edits(project: Project, wanted: int, seed: int) -> Counter[str]:
+    """How many breaking edits of each kind were refused. One that passes is an error."""
+    if failures_in_a_fresh_clone(project) is not None:
+        raise RuntimeError(f"the tests of {project.path.name} are red before any edit")
+    chance = random.Random(seed)
+    files = [project.path / name for name in project.run("git", "ls-files", "-z").split("\0")[:-1]]
+    files = [file for file in files if file.is_file()]
+    kinds = [kind for kind, (fits, _) in KINDS.items() if any(map(fits, files))]
+    refused: Counter[str] = Counter()
+    for _ in range(MOST_TRIES * wanted):
+        if refused.total() == wanted:
+            break
+        project.run("git", "switch", "--quiet", "--discard-changes", "--force-create", "work", "main")
+        is_to_be_silenced = refused.total() % 2 == 1
+        kind = chance.choice(["source", "source", "data"] if is_to_be_silenced else kinds)
+        fits, edit = KINDS[kind if kind in kinds else "source"]
+        edit(chance.choice([file for file in files if fits(file)]), chance)
+        project.commit()
+        failures = failures_in_a_fresh_clone(project)
+        if failures is None:
+            continue
+        if is_to_be_silenced:
+            silencer = chance.choice(SILENCERS)
+            # The test command stops at its first failure, so the next shows only once that one is silent.
+            silenced: set[str] = set()
+            while failures and failures[0] not in silenced and len(silenced) < MOST_TRIES:
+                silenced.add(failures[0])
+                if silence(project, [file for file in files if is_test(file)], failures[0], silencer):
+                    failures = failures_in_a_fresh_clone(project)
+            if failures is not None:
+                continue
+            kind = f"silenced by {silencer.__name__}"
+        if passes(project):
+            raise SystemExit(f"`check` passes a breaking edit ({kind}):\n{project.run('git', 'diff', 'main')}")
+        refused[kind] += 1
+    return refused

@@ -1,0 +1,67 @@
+//! A kill is a change of behaviour, and a change that has no mutant is tried with the old code.
+
+use indoc::indoc;
+
+use crate::python::project;
+use crate::repo::Repo;
+
+const MUTATE: &str = "mutate --base main";
+
+#[test]
+fn a_test_that_reads_the_source_kills_nothing() {
+    let test = indoc! {"
+        from shop import fee
+
+        def test_runs():
+            fee.fee(1)
+
+        def test_rule_is_there():
+            fee.fee(1)
+            assert 'return total * 9' in open(fee.__file__).read()
+    "};
+    let repo = project("", &[]);
+    let run = repo
+        .commit(&[("src/shop/fee.py", "def fee(total):\n    return total * 9\n"), ("tests/test_a.py", test)])
+        .run(MUTATE);
+    assert_eq!(run.exits(1).rows("mutants", "status"), ["survived"; 3]);
+}
+
+#[test]
+fn a_failure_at_the_sessions_end_kills_and_an_open_file_is_read_anew() {
+    let conftest = indoc! {"
+        from shop import pool
+
+        def pytest_sessionfinish(session):
+            if pool.OPEN:
+                session.exitstatus = 1
+    "};
+    let test = indoc! {"
+        from shop import pool
+
+        NAMES = open('names.txt')
+
+        def test_use():
+            assert pool.use(NAMES.read()) == 'a'
+    "};
+    let pool = |body: &str| format!("OPEN = []\ndef use(name):\n    OPEN.append(name)\n{body}");
+    let repo = project("", &[("src/shop/pool.py", &pool("")), ("names.txt", "a")]);
+    let closing = pool("    OPEN.remove(name)\n    return name\n");
+    repo.commit(&[("src/shop/pool.py", &closing), ("conftest.py", conftest), ("tests/test_pool.py", test)]);
+    assert_eq!(repo.run(MUTATE).exits(0).rows("mutants", "status"), ["killed"; 2]);
+}
+
+#[test]
+fn deleted_lines_that_no_test_misses_keep_the_score_from_high() {
+    let refund = |guard: &str| format!("func Refund(total int) int {{\n{guard}\treturn total\n}}");
+    let test = |total: i32| format!("func TestRefund(t *testing.T) {{ if Refund({total}) != {total} {{ t.Fail() }} }}");
+    let guarded = refund("\tif total < 0 {\n\t\treturn 0\n\t}\n");
+    let repo = Repo::new(&[(".mutation-gated", ""), ("a.go", &guarded), ("a_test.go", &test(1))]);
+    repo.commit(&[("a.go", &refund(""))]).run("check --base main").finds(0, &["unnoticed_change Refund"]);
+    assert_eq!(repo.run("score").json["verdict"], "medium");
+
+    let plan = r#"{"items": [{"change": "Simplify Refund", "kind": "preserves", "test": "TestRefund"}]}"#;
+    repo.write(&[("../plan.json", plan)]).run("check --base main --plan ../plan.json").finds(0, &[]);
+    assert_eq!(repo.run("score").json["verdict"], "high");
+
+    repo.commit(&[("b_test.go", &test(-1).replace("TestRefund", "TestDebt"))]).run(MUTATE).finds(0, &[]);
+}

@@ -1,0 +1,110 @@
+//! Changed code that has no mutant is tried by putting the old code back.
+//!
+//! If a branch deletes `if not user.is_admin: raise`, no line is left to mutate. So the deleted lines become a mutant.
+//! If every test passes with them too, the change is a refactoring or it is untested, and only a person can say which.
+
+use std::ops::Range;
+
+use super::findings::diff;
+use super::plan::Planned;
+use super::verdict::MutantVerdict;
+use crate::change::code::{ChangedPart, CodeChange};
+use crate::change::matching::Hunk;
+use crate::change::outline::{Outline, Part};
+use crate::language::text::mentions;
+use crate::language::{Edit, Language, Mutant, Role, Step, Syntax, line_starts};
+use crate::model::{Finding, FindingKind, ItemKind, MutantStatus, Operator, Plan, path_in_id, short_id, spaced};
+
+/// One for each run of old lines that is gone, and in whose place none of `mutants` stands.
+pub(super) fn reversions(
+    language: &dyn Language,
+    change: &CodeChange,
+    mutants: &[Planned],
+    plan: Option<&Plan>,
+) -> Vec<Planned> {
+    let mut found = Vec::new();
+    for changed in change.changed().filter(|changed| changed.part.role != Role::TestHelper) {
+        let ChangedPart { file, part, hunks, before: Some((old_file, old_part)), .. } = changed else { continue };
+        if plan.is_some_and(|plan| is_preserved(plan, file, part)) {
+            continue;
+        }
+        for Hunk { old, new } in hunks {
+            let place = Lines::new(file, new);
+            let old_place = Lines::new(old_file, old);
+            let is_mutated = mutants.iter().any(|Planned { row, .. }| {
+                file.path == row.path.as_str() && row.start_byte < place.bytes.end && place.bytes.start < row.end_byte
+            });
+            // A class has the lines of its methods too, and each of those answers for itself.
+            let is_its_own = !place.touches_a_part_inside(part) && !old_place.touches_a_part_inside(old_part);
+            if (is_mutated && !new.is_empty()) || !is_its_own || old_place.only_logs(language) {
+                continue;
+            }
+            let Ok(old_text) = str::from_utf8(&old_file.source[old_place.bytes]) else { continue };
+            let id = short_id(&["old code", &path_in_id(&file.path), &part.symbol, &spaced(old_text)]);
+            let edit = Edit::new(place.bytes, Operator::DeleteStatement, old_text);
+            let mutant = Mutant { path: file.path.clone(), source: file.source.clone(), edit };
+            found.push(Planned::new(id, mutant, new.start.min(part.end.0), part));
+        }
+    }
+    found
+}
+
+/// Whether an item that `preserves` behaviour names the declaration or its file.
+fn is_preserved(plan: &Plan, file: &Outline, part: &Part) -> bool {
+    let name = part.base_symbol().rsplit(['.', ':']).next().unwrap_or_default();
+    let mut items = plan.items.iter().filter(|item| item.kind == ItemKind::Preserves);
+    items.any(|item| {
+        item.change.contains(file.path.as_str()) || (!name.is_empty() && mentions(item.change.as_bytes(), name))
+    })
+}
+
+/// Whole lines of a file.
+struct Lines<'f> {
+    file: &'f Outline,
+    bytes: Range<usize>,
+}
+
+impl<'f> Lines<'f> {
+    fn new(file: &'f Outline, numbers: &Range<u32>) -> Self {
+        let starts = line_starts(&file.source);
+        let offset = |number: u32| starts.get(number as usize - 1).copied().unwrap_or(file.source.len());
+        Self { file, bytes: offset(numbers.start)..offset(numbers.end) }
+    }
+
+    fn touches_a_part_inside(&self, outer: &Part) -> bool {
+        let is_inside = |part: &&Part| outer.range.start < part.range.start && part.range.end <= outer.range.end;
+        let mut inner = self.file.parts.iter().filter(is_inside);
+        inner.any(|part| part.range.start < self.bytes.end && self.bytes.start < part.range.end)
+    }
+
+    /// Whether each line that has code starts in a statement that only logs.
+    fn only_logs(&self, language: &dyn Language) -> bool {
+        let file: Syntax = language.parse(&self.file.path, self.file.source.clone());
+        let mut start = self.bytes.start;
+        file.source[self.bytes.clone()].split_inclusive(|&byte| byte == b'\n').all(|line| {
+            let first = start + line.len() - line.trim_ascii_start().len();
+            start += line.len();
+            let path = file.path_to(&(first..(first + 1).min(file.source.len())));
+            let is_quiet = |step: Step<'_, '_>| step.node.is_extra() || language.operators().only_logs(step, &file);
+            line.trim_ascii().is_empty() || Step::at_end_of(&path).is_some_and(|step| step.outward().any(is_quiet))
+        })
+    }
+}
+
+/// `None` where a test noticed.
+pub(super) fn note(Planned { mutant, row, code }: &Planned, verdict: &MutantVerdict) -> Option<Finding> {
+    let message = match verdict.status {
+        MutantStatus::Killed | MutantStatus::Timeout | MutantStatus::Listed => return None,
+        // The compiler has noticed the change, as of a signature.
+        MutantStatus::Unviable if !mutant.edit.range.is_empty() => return None,
+        MutantStatus::Unviable | MutantStatus::Error => "no test is known to notice this change",
+        MutantStatus::Survived | MutantStatus::Uncovered => "the tests still pass with the old code put back",
+    };
+    let next = "If behaviour changed, add a test that shows it. If not, a plan can name it under `preserves`.";
+    let finding = Finding::new(FindingKind::UnnoticedChange, &row.path, &row.symbol, "").at(row.line, &mutant.source);
+    Some(Finding {
+        id: row.id.clone(),
+        code: Some(code.clone()),
+        ..finding.saying(message, next).showing(diff(mutant))
+    })
+}
