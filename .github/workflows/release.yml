@@ -15,9 +15,9 @@ jobs:
       - uses: actions/setup-go@v5
         with: { go-version: stable, cache: false }
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
       - uses: actions/setup-python@v5
-        with: { python-version: "3.11" }
+        with: { python-version: "3.15" }
       - run: test "v$(cat plugin/version)" = "$GITHUB_REF_NAME"
       - run: make dist demo
       - uses: actions/upload-artifact@v4

@@ -17,7 +17,9 @@ jobs:
       - uses: actions/setup-go@v5
         with: { go-version: stable, cache: false }
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.15" }
       - run: git config --global --add safe.directory "$PWD"
       - run: make test
         env:

@@ -34,5 +34,5 @@ pub(crate) fn exec(repo: &Path, args: &[OsString]) -> Error {
         return Error::file(repo)(cause);
     }
     let cause = Command::new("node").arg(script).args(args).current_dir(repo).exec();
-    Error::setup(format!("cannot run `node`: {cause}"), "Install Node.js 20 or later.")
+    Error::setup(format!("cannot run `node`: {cause}"), "Install Node.js 26 or later.")
 }

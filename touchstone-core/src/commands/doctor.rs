@@ -19,7 +19,7 @@ use crate::testing::session::{Extent, TestSession};
 
 /// A line for `sh`, and what to do if it fails.
 const PIPELINE_PROGRAMS: [(&str, &str); 3] = [
-    ("node --version", "Install Node.js 20 or later."),
+    ("node --version", "Install Node.js 26 or later."),
     ("gh auth status", "Install the GitHub CLI, then run `gh auth login`."),
     (
         "claude auth status --text",

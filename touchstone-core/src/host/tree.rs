@@ -214,7 +214,7 @@ impl Tree {
         }
         let content = fs::read(file).ok()?;
         let hash = Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(&content).finalize();
-        if format!("{hash:x}") == id { Some(content.into()) } else { None }
+        if hex::encode(hash) == id { Some(content.into()) } else { None }
     }
 
     fn loaded(&self) -> MutexGuard<'_, HashMap<String, Arc<[u8]>>> {

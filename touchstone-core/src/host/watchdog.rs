@@ -54,7 +54,8 @@ pub(super) fn watch(
 }
 
 fn memory_of(leader: u32) -> u64 {
-    let mut system = System::new();
+    // Where processes cannot be listed, the time limit still ends them.
+    let Ok(mut system) = System::new() else { return 0 };
     let memory_only = ProcessRefreshKind::nothing().with_memory().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, memory_only);
     let lineage = |process| std::iter::successors(Some(process), |child: &&Process| system.process(child.parent()?));

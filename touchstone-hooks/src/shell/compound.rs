@@ -19,6 +19,7 @@ impl Walker<'_> {
                 self.in_subshell(states, |walker, state| walker.command(&coprocess.body, vec![state]))
             }
             CompoundCommand::Arithmetic(arithmetic) => self.expression(&arithmetic.expr.value, states),
+            CompoundCommand::ExtendedTest(test) => self.expression(&test.expr.to_string(), states),
             CompoundCommand::IfClause(clause) => self.if_clause(clause, states),
             CompoundCommand::CaseClause(clause) => self.case_clause(clause, states),
             CompoundCommand::ForClause(clause) => self.for_loop(clause, states),
@@ -30,7 +31,7 @@ impl Walker<'_> {
     }
 
     /// Follows the commands inside `[[ .. ]]` or `(( .. ))`. The expression itself is not evaluated.
-    pub(super) fn expression(&mut self, text: &str, states: Vec<State>) -> ExitStates {
+    fn expression(&mut self, text: &str, states: Vec<State>) -> ExitStates {
         for state in &states {
             self.follow_substitutions(text, state);
         }

@@ -125,7 +125,6 @@ impl Walker<'_> {
                 self.functions.insert(function.fname.value.clone(), function.body.0.clone());
                 ExitStates::success(states)
             }
-            Command::ExtendedTest(test, _) => self.expression(&test.expr.to_string(), states),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! What a copy is given beside the tree: the files that git ignores, and the folders above the root that a build uses.
 
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -54,7 +53,7 @@ impl UntrackedInputs {
             for entry in entries.flatten().take(COPIED_FILES).filter(|entry| !entry.file_type().is_dir()) {
                 let Ok(data) = entry.metadata() else { continue };
                 let path = path_of(entry.path());
-                let stamp = format!("{path}\0{} {} {} {}\0", data.len(), data.mode(), data.mtime(), data.mtime_nsec());
+                let stamp = format!("{path}\0{} {:?}\0", data.len(), data.modified().ok());
                 hasher.update(stamp.as_bytes());
                 if !holds_packages && !top.starts_with("..") {
                     ignored.push(IgnoredFile { path, original: entry.into_path() });
