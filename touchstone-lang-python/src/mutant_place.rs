@@ -99,12 +99,12 @@ fn line_start(node: Node<'_>) -> usize {
 }
 
 impl Swap for Function {
-    /// `None` for a file in another encoding than UTF-8.
+    /// `None` for a file, or a path, in another encoding than UTF-8.
     fn instructions(&self, path: &Path, edit: &Edit) -> Option<Value> {
         let mut splices = self.loop_counters.clone();
         splices.push(Splice { range: edit.range.clone(), text: edit.replacement.clone() });
         let text = String::from_utf8(spliced(&self.source, self.range.clone(), &mut splices)).ok()?;
         let source = format!("{}{}\n", self.preamble, text.trim_start_matches('\u{feff}'));
-        Some(json!({ "file": path, "line": self.line, "name": self.name, "source": source }))
+        Some(json!({ "file": path.to_str()?, "line": self.line, "name": self.name, "source": source }))
     }
 }

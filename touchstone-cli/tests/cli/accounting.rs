@@ -85,8 +85,16 @@ fn a_rewritten_golden_file_is_a_listed_change() {
     repo.commit(&[("a.go", &receipt("total")), ("testdata/receipt.golden", "total")])
         .run(CHECK)
         .finds(0, &["expectation_changed TestReceipt"])
-        .says("testdata/receipt.golden")
-        .says("with no test to read");
+        .says("testdata/receipt.golden");
+}
+
+#[test]
+fn a_test_that_cannot_be_read_is_judged_by_running_it() {
+    let generating = |check: &str| format!("from shop.fee import fee\nglobals()['test_fee'] = lambda: {check}\n");
+    let repo = project("", &[FEE, (TEST.0, &generating("[None][fee(-1)]"))]);
+    repo.commit(&[BROKEN_FEE, (TEST.0, &generating("None"))]);
+    let run = repo.run(CHECK).finds(1, &["assertion_weakened test_fee"]).says("with no test to read");
+    assert_eq!(run.json["gates"][1]["verdict"], "not_applicable");
 }
 
 #[test]

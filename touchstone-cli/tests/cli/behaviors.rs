@@ -109,7 +109,7 @@ fn a_test_that_is_still_written_but_no_longer_runs_is_found() {
 #[test]
 fn a_commit_that_is_known_to_break_a_test_is_not_verified() {
     let test = ("tests/test_rate.py", "def test_rate():\n    assert open('rates.json').read() == '2'\n");
-    let repo = Repo::new(&[(".crap-gated", ""), ("rates.json", "2"), test]);
+    let repo = Repo::new(&[("rates.json", "2"), test]);
     repo.commit(&[("rates.json", "3")]).run("check --base main --gate crap,deadcode").exits(0);
     repo.run("verify --base main").exits(0);
     gate(&repo, "regression").exits(1);

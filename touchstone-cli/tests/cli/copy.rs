@@ -256,9 +256,8 @@ fn untracked_files_stay_out_of_the_users_repository_and_a_report_of_them_can_be_
 #[test]
 fn the_cache_is_private_and_keeps_nothing_of_a_repository_that_is_gone() {
     let secret = ("src/shop/local.py", "TOKEN = 'made-up-token'\n");
-    let repo = project("", &[(".git/info/exclude", "local.py")]);
-    let test = format!("import shop.local\n{}", python::ADD_TEST.1);
-    repo.write(&[secret, python::ADD, (python::ADD_TEST.0, &test), ("dump.sql", "made-up-token")]);
+    let repo = project("", &[(".git/info/exclude", "local.py"), ("conftest.py", "import shop.local\n")]);
+    repo.write(&[secret, python::ADD, python::ADD_TEST, ("dump.sql", "made-up-token")]);
     let cache = repo.outside("cache");
     with_cache(&repo, &cache, "check --gate crap,mutation").exits(0);
     assert_eq!(cache.metadata().unwrap().permissions().mode() & 0o777, 0o700);

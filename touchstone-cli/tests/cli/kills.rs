@@ -1,6 +1,6 @@
 //! A kill is a change of behaviour, and a change that has no mutant is tried with the old code.
 
-use indoc::indoc;
+use indoc::{formatdoc, indoc};
 
 use crate::python::project;
 use crate::repo::Repo;
@@ -64,4 +64,20 @@ fn deleted_lines_that_no_test_misses_keep_the_score_from_high() {
     assert_eq!(repo.run("score").json["verdict"], "high");
 
     repo.commit(&[("b_test.go", &test(-1).replace("TestRefund", "TestDebt"))]).run(MUTATE).finds(0, &[]);
+}
+
+#[test]
+fn a_go_test_that_only_pins_the_source_kills_nothing() {
+    let source = "package m\n\nfunc Fee(total int) bool { return total > 1000 }\n";
+    let test = formatdoc! {r#"
+        func TestPinned(t *testing.T) {{
+            Fee(1)
+            if text, _ := os.ReadFile("fee.go"); string(text) != {source:?} {{
+                t.Fail()
+            }}
+        }}
+    "#};
+    let test = format!("package m\nimport (\"os\"; \"testing\")\n{test}");
+    let run = Repo::new(&[]).commit(&[("fee.go", source), ("fee_test.go", &test)]).run(MUTATE).exits(1);
+    assert_eq!(run.rows("mutants", "status"), ["uncovered"; 5]);
 }

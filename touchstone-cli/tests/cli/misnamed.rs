@@ -78,7 +78,7 @@ fn logic_outside_any_function_is_scored() {
     repo.commit(&[("src/shop/fee.py", "import sys\nif sys.argv and sys.path:\n    name = 1\n")]);
     repo.run("check --base main --gate crap,complexity").finds(0, &[]);
     repo.commit(&[("src/shop/fee.py", &format!("fee = lambda total: {choices}0\n"))]);
-    repo.run("check --base main --gate crap,complexity").finds(1, &["complex fee", "hard fee"]);
+    repo.run("check --base main --gate crap,complexity").finds(1, &["cognitive fee", "complex fee", "hard fee"]);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn python_with_lone_carriage_returns_is_unmeasured() {
 
 #[test]
 fn a_waiver_keeps_no_code_alive() {
-    let waivers = "[[waiver]]\nid = 'a'\nreason = 'old'\nsymbol = '_rank'\n";
+    let waivers = "[[waiver]]\nid = 'a'\nreason = 'old'\nfinding = 'no test runs `_rank`'\n";
     let repo = Repo::new(&[]);
     repo.commit(&[("a.py", "def _rank():\n    return 1\n"), ("touchstone-waivers.toml", waivers)]);
     repo.run("check --base main --gate deadcode").finds(1, &["dead _rank"]);

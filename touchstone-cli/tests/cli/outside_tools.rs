@@ -59,7 +59,10 @@ fn a_configured_checker_serves_an_exempt_language() {
             ("a.ts", "let a: number = 'old';\n"),
         ])
     };
-    let repo = with(&format!("{} --noEmit --lib es5 a.ts", installed("node_modules/typescript/bin/tsc").display()));
+    let repo = with(&format!(
+        "{} --noEmit --ignoreConfig --lib es5 a.ts",
+        installed("node_modules/typescript/bin/tsc").display()
+    ));
     gate(repo.commit(&[("a.ts", "\nlet a: number = 'old';\n")]), "types").finds(0, &[]);
     gate(repo.commit(&[("a.ts", "let a: number = 'old';\nlet b: string = 1;\n")]), "types").exits(1).says("TS2322");
     for silent in ["no-such-checker", "exit 1", "kill -9 $$"] {

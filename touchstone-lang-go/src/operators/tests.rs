@@ -134,35 +134,36 @@ fn a_break_that_only_ends_a_search_is_left_alone() {
 fn constants_that_count_up_are_left_alone() {
     let enumeration = r"
         const (
-            A = 7
-            B = 8
-            C = 9
+            A = 1
+            B = 2
+            C = 3
         )";
-    assert_eq!(count(enumeration, "7"), 0);
+    assert_eq!(count(enumeration, "3"), 0);
+    assert_eq!(count(&enumeration.replace('1', "4").replace('2', "5").replace('3', "6"), "6"), 1);
 
     let quantities = r"
         const (
-            MinTries = 7
-            B = 8
-            MAX_TRIES = 9
+            MinTries = 1
+            B = 2
+            MAX_TRIES = 3
         )";
-    assert_eq!(count(quantities, "8"), 1);
+    assert_eq!(count(quantities, "2"), 1);
 
     let names_that_only_contain_a_quantity = r"
         const (
-            Admin = 7
-            ACCOUNT = 8
-            C = 9
+            Admin = 1
+            ACCOUNT = 2
+            C = 3
         )";
-    assert_eq!(count(names_that_only_contain_a_quantity, "8"), 0);
+    assert_eq!(count(names_that_only_contain_a_quantity, "2"), 0);
 
     let with_a_gap = r"
         const (
-            A = 7
-            B = 8
+            A = 1
+            B = 2
             C = 20
         )";
-    assert_eq!(count(with_a_gap, "7"), 1);
+    assert_eq!(count(with_a_gap, "1"), 1);
 }
 
 #[test]

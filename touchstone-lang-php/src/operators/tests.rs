@@ -56,8 +56,8 @@ fn no_mutant_is_equivalent_by_construction() {
 fn what_a_test_could_only_repeat_is_left_alone() {
     assert_eq!(count("foreach ($a as $b) { if ($b) { $found = true; break; } }", "break"), 0);
     assert_eq!(count("foreach ($a as $b) { if ($b) { $found = true; break; } else g(); }", "break"), 1);
-    assert_eq!(count("class A { const B = 7; const C = 8; const D = 9; }", "8"), 0);
-    assert_eq!(count("class A { const B = 7; const C = 8; }", "8"), 1);
+    assert_eq!(count("class A { const B = 1; const C = 2; const D = 3; }", "2"), 0);
+    assert_eq!(count("class A { const B = 1; const C = 2; }", "2"), 1);
     assert_eq!(count(&format!("$x = [{}];", "'k' => 'v',".repeat(12)), "'k'"), 0);
     assert_eq!(count("$x = PHP_VERSION_ID < 5;", "<"), 0);
 }

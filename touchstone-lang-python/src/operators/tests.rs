@@ -117,18 +117,18 @@ fn what_a_test_could_only_repeat_is_left_alone() {
         (
             r"
             class A(Enum):
-                B = 7
-                C = 8
-                D = 9",
-            "9",
+                B = 1
+                C = 2
+                D = 3",
+            "3",
             0,
         ),
         (
             r"
-            b = 7
-            c = 8
-            d = 9",
-            "9",
+            b = 1
+            c = 2
+            d = 3",
+            "3",
             1,
         ),
         (&format!("x = {{{}}}", "'k': 'v',".repeat(12)), "'k'", 0),

@@ -29,7 +29,7 @@ pub(super) fn a_test_that_is_red_on_the_base_too_is_left_out(framework: &Framewo
     let note = format!("test_left_out {}", framework.failing_test_id);
     let run = gate(&repo, "regression").finds(0, &[&note]);
     assert!(only_finding(&run, "message").contains("red on the base too"), "{}", run.text);
-    assert_one_test_passed(&run);
+    run.says("1 test in 1 suite; 1 left out");
 }
 
 pub(super) fn a_case_that_is_red_on_the_base_does_not_excuse_another(framework: &Framework) {

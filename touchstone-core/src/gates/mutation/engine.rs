@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use tracing::debug;
 
-use super::baseline::Baselines;
+use super::baseline::{Baseline, Baselines};
 use super::copies::Copies;
 use super::evaluator::MutantEvaluator;
 use super::hindrance::Obstacle;
@@ -22,7 +22,7 @@ use crate::model::{Finding, FindingKind, MutantStatus, Result};
 use crate::testing::checked_out::mutants_on_disk;
 use crate::testing::language_tests::LanguageTests;
 use crate::testing::outcome::{OWN_FAULT_REMEDY, require_a_test};
-use crate::testing::{Harness, Placement, Suite, Worker};
+use crate::testing::{Harness, Placement, Suite, Trial, Worker};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Way {
@@ -180,12 +180,12 @@ impl<'e, 'a> Engine<'e, 'a> {
 
     fn slow_pass(&mut self, slow_way: &SlowWay<'_>, tasks: &[Task<'_>], also: &[Suite]) -> Result<()> {
         let Some(baselines) = self.baselines(slow_way, tasks, also)? else { return Ok(()) };
-        // Where refusals cannot be seen, confinement may be what made a suite partial.
-        let mechanism = self.workers.confinement.mechanism;
-        let mut maybe_hindered = baselines.partial_suites();
-        maybe_hindered.retain(|suite| {
-            mechanism.restricts() && (!mechanism.observes() || baselines.suites[suite].tests.is_empty())
-        });
+        let mut maybe_hindered = BTreeSet::new();
+        for suite in baselines.partial_suites() {
+            if self.may_be_hindered(slow_way, &suite, &baselines.suites[&suite])? {
+                maybe_hindered.insert(suite);
+            }
+        }
         let mut verdicts = self.schedule(slow_way, baselines, tasks, None)?;
         for Task { mutant, suites, .. } in tasks {
             let Some(mut verdict) = verdicts.remove(mutant) else { continue };
@@ -201,6 +201,19 @@ impl<'e, 'a> Engine<'e, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// Where refusals cannot be seen, confinement may be what made a suite partial. It is not, if the tests that were
+    /// left out fail without it too, because they read the source.
+    fn may_be_hindered(&self, slow_way: &SlowWay<'_>, suite: &Suite, baseline: &Baseline) -> Result<bool> {
+        let mechanism = self.workers.confinement.mechanism;
+        if !mechanism.restricts() || (mechanism.observes() && !baseline.tests.is_empty()) {
+            return Ok(false);
+        }
+        let unconfined = self.tests.session.processes.worker(0)?;
+        let root = self.copies.intact(&unconfined)?;
+        let outcome = slow_way.trace(&Trial::unmutated(&root, suite, &BTreeSet::new(), &unconfined))?.outcome;
+        Ok(baseline.skip.is_empty() || outcome.passed().any(|test| baseline.skip.contains(&test.id)))
     }
 
     fn root(&self, harness: &dyn Harness, worker: &Worker) -> Result<ContainedFolder> {

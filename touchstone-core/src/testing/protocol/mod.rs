@@ -142,3 +142,8 @@ pub fn pass_setting(command: &mut Command, setting: &Value, site: &Site<'_>) -> 
     command.env("TOUCHSTONE_SETTING", &file);
     std::fs::write(&file, setting.to_string()).map_err(Error::file(&file))
 }
+
+/// The paths that JSON can carry. Those in a setting only save work, so one that is not UTF-8 can be left out.
+pub fn as_text(paths: &[PathBuf]) -> Vec<&str> {
+    paths.iter().filter_map(|path| path.to_str()).collect()
+}

@@ -13,7 +13,7 @@ use touchstone_core::language::{
 };
 use touchstone_core::testing::fork::{ForkHarness, ForkingRunner, MutantPlace};
 use touchstone_core::testing::probes::ProbeSyntax;
-use touchstone_core::testing::protocol::{self, Job, ProtocolRunner, pass_setting};
+use touchstone_core::testing::protocol::{self, Job, ProtocolRunner, as_text, pass_setting};
 use touchstone_core::testing::{
     Harness, Outcome, OwnsFolder, Ran, Suite, TestFramework, TestId, TestRun, TestSuites, Trial,
 };
@@ -84,7 +84,7 @@ impl<'a> PhpUnitSuites<'a> {
             php.arg("tests");
         }
         setting["root"] = json!(**root);
-        setting["changed"] = json!(self.sources_in(root));
+        setting["changed"] = json!(as_text(&self.sources_in(root)));
         pass_setting(&mut php, &setting, &self.site)?;
         Ok(php)
     }
@@ -134,7 +134,7 @@ impl ProtocolRunner for PhpUnitSuites<'_> {
     }
 
     fn command(&self, run: &TestRun<'_>, suite: &Suite, job: &Job<'_>, ignored: &[PathBuf]) -> Result<Command> {
-        self.phpunit(php::command(&self.site), run.root, suite, json!({ "job": job, "ignored": ignored }))
+        self.phpunit(php::command(&self.site), run.root, suite, json!({ "job": job, "ignored": as_text(ignored) }))
     }
 
     fn is_own_fault(&self, output: &str) -> bool {

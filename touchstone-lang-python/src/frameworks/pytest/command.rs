@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use touchstone_core::language::text::contains;
 use touchstone_core::language::{ContainedFolder, file_name_of, folder_of, folders_up, prepend, within};
-use touchstone_core::testing::protocol::{Job, pass_setting};
+use touchstone_core::testing::protocol::{Job, as_text, pass_setting};
 use touchstone_core::testing::{Suite, Worker};
 use touchstone_core::{Result, path_on_disk};
 
@@ -94,7 +94,7 @@ impl PytestSuites<'_> {
         // As bytes, because a checkout's path need not be UTF-8.
         let checkouts: Vec<&[u8]> = self.site.checkouts.iter().map(|top| top.as_os_str().as_encoded_bytes()).collect();
         let mut setting = json!({
-            "ignored": ignored,
+            "ignored": as_text(&ignored),
             "root": ***root,
             "checkouts": checkouts,
             "names_pytest": names_pytest(root, folder),
