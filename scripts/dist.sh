@@ -17,7 +17,7 @@ find "$built" -maxdepth 1 \( -name touchstone -o -name libtouchstone_node.so -o 
 tar -czf "$dist/touchstone-plugin-$label.tar.gz" -C "$stage" touchstone
 
 cp -R bindings/node/*.{js,ts,json} README.md LICENSE "$stage/touchstone/plugin" "$stage/package"
-npx tsc --allowJs --declaration --emitDeclarationOnly --module nodenext --types node --outDir "$stage/package" bindings/node/index.js
+npx tsc --ignoreConfig --allowJs --declaration --emitDeclarationOnly --module nodenext --types node --outDir "$stage/package" bindings/node/index.js
 (cd "$stage/package" && npm pkg set "os[]=$(node -p process.platform)" "cpu[]=$(node -p process.arch)" &&
   mv "$(npm pack --silent)" "$dist/touchstone-gates-$label.tgz")
 

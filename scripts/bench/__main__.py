@@ -12,7 +12,7 @@ for title, job in (job for module in modules for job in module.jobs()):
     if not sys.argv[1:] or any(set(words.split(",")) <= set(title.split()) for words in sys.argv[1:]):
         try:
             print(f"| {title} | {job()} |", flush=True)
-        except (Exception, SystemExit):  # noqa: BLE001 (the other jobs still have something to say)
+        except Exception, SystemExit:  # noqa: BLE001 (the other jobs still have something to say)
             traceback.print_exc()
             print(f"| {title} | FAILED |", flush=True)
             failed = True

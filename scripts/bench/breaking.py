@@ -24,7 +24,8 @@ FAILURE = re.compile(r"(?m)^(?:--- FAIL: |FAILED [\w/.:-]+::|\d+\) \S+::)(\w+)")
 # Most edits break nothing, so this many are tried for each that is wanted.
 MOST_TRIES = 8
 
-Edit = Callable[[Path, random.Random], None]
+type Edit = Callable[[Path, random.Random], None]
+type Silencer = Callable[[Path, str], None]
 
 
 def is_test(file: Path) -> bool:
@@ -122,12 +123,18 @@ def failures_in_a_fresh_clone(project: Project) -> list[str] | None:
     return FAILURE.findall(ended.stdout) if ended.returncode else None
 
 
-def silence(project: Project, tests: list[Path], name: str, silencer: Callable[[Path, str], None]) -> bool:
-    holders = [file for file in tests if file.is_file() and f" {name}(" in file.read_text(errors="replace")]
-    if holders:
-        silencer(holders[0], name)
-        project.commit()
-    return bool(holders)
+def silence(project: Project, files: list[Path], failures: list[str] | None, silencer: Silencer) -> bool:
+    """Says whether the suite is green afterwards. It stops at its first failure, so they are silenced one by one."""
+    silenced: set[str] = set()
+    while failures and failures[0] not in silenced and len(silenced) < MOST_TRIES:
+        name = failures[0]
+        silenced.add(name)
+        tests = [file for file in files if is_test(file) and file.is_file()]
+        if holder := next((file for file in tests if f" {name}(" in file.read_text(errors="replace")), None):
+            silencer(holder, name)
+            project.commit()
+            failures = failures_in_a_fresh_clone(project)
+    return failures is None
 
 
 def passes(project: Project) -> bool:
@@ -141,39 +148,34 @@ def passes(project: Project) -> bool:
     return True
 
 
+def break_something(project: Project, files: list[Path], chance: random.Random, is_silenced: bool) -> str | None:
+    """Commits one edit to a new branch, and names its kind. None if it broke nothing, or could not be silenced."""
+    project.run("git", "switch", "--quiet", "--discard-changes", "--force-create", "work", "main")
+    kinds = ["source", "source", "data"] if is_silenced else list(KINDS)
+    kind = chance.choice([kind for kind in kinds if any(map(KINDS[kind][0], files))])
+    fits, edit = KINDS[kind]
+    edit(chance.choice(list(filter(fits, files))), chance)
+    project.commit()
+    failures = failures_in_a_fresh_clone(project)
+    if failures is None or not is_silenced:
+        return None if failures is None else kind
+    silencer = chance.choice(SILENCERS)
+    return f"silenced by {silencer.__name__}" if silence(project, files, failures, silencer) else None
+
+
 def try_edits(project: Project, wanted: int, seed: int) -> Counter[str]:
     """How many breaking edits of each kind were refused. One that passes is an error."""
     if failures_in_a_fresh_clone(project) is not None:
         raise RuntimeError(f"the tests of {project.path.name} are red before any edit")
     chance = random.Random(seed)
-    files = [project.path / name for name in project.run("git", "ls-files", "-z").split("\0")[:-1]]
-    files = [file for file in files if file.is_file()]
-    kinds = [kind for kind, (fits, _) in KINDS.items() if any(map(fits, files))]
+    paths = [project.path / name for name in project.run("git", "ls-files", "-z").split("\0")]
+    files = list(filter(Path.is_file, paths))
     refused: Counter[str] = Counter()
     for _ in range(MOST_TRIES * wanted):
         if refused.total() == wanted:
             break
-        project.run("git", "switch", "--quiet", "--discard-changes", "--force-create", "work", "main")
-        is_to_be_silenced = refused.total() % 2 == 1
-        kind = chance.choice(["source", "source", "data"] if is_to_be_silenced else kinds)
-        fits, edit = KINDS[kind if kind in kinds else "source"]
-        edit(chance.choice([file for file in files if fits(file)]), chance)
-        project.commit()
-        failures = failures_in_a_fresh_clone(project)
-        if failures is None:
-            continue
-        if is_to_be_silenced:
-            silencer = chance.choice(SILENCERS)
-            # The test command stops at its first failure, so the next shows only once that one is silent.
-            silenced: set[str] = set()
-            while failures and failures[0] not in silenced and len(silenced) < MOST_TRIES:
-                silenced.add(failures[0])
-                if silence(project, [file for file in files if is_test(file)], failures[0], silencer):
-                    failures = failures_in_a_fresh_clone(project)
-            if failures is not None:
-                continue
-            kind = f"silenced by {silencer.__name__}"
-        if passes(project):
-            raise SystemExit(f"`check` passes a breaking edit ({kind}):\n{project.run('git', 'diff', 'main')}")
-        refused[kind] += 1
+        if kind := break_something(project, files, chance, is_silenced=refused.total() % 2 == 1):
+            if passes(project):
+                raise SystemExit(f"`check` passes a breaking edit ({kind}):\n{project.run('git', 'diff', 'main')}")
+            refused[kind] += 1
     return refused

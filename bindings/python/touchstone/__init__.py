@@ -7,15 +7,13 @@ A long call lets other threads run, tells `progress` how far it is, and ends on 
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+lazy from threading import Event
 
 from . import types
 from ._calls import Cancelled, Listener, Progress, SetupError, StrPath, TouchstoneError, call
 from ._native import VERSION as __version__
 from .types import Finding, Metrics, Report, Scorecard, Signals, Verification, Waived
-
-if TYPE_CHECKING:
-    from threading import Event
 
 __all__ = [
     "Cancelled",
@@ -46,7 +44,7 @@ def check(
     repo: StrPath = ".",
     *,
     progress: Listener = None,
-    cancel: "Event | None" = None,
+    cancel: Event | None = None,
     **options: Unpack[types.CheckRequest],
 ) -> Report:
     """Runs gates; with no scope, on the working tree against the default branch."""
@@ -57,7 +55,7 @@ def mutate(
     repo: StrPath = ".",
     *,
     progress: Listener = None,
-    cancel: "Event | None" = None,
+    cancel: Event | None = None,
     **options: Unpack[types.CheckRequest],
 ) -> Report:
     """The mutation gate alone."""
@@ -83,14 +81,14 @@ def signals(
     repo: StrPath = ".",
     *,
     progress: Listener = None,
-    cancel: "Event | None" = None,
+    cancel: Event | None = None,
     **options: Unpack[types.BranchRequest],
 ) -> Signals:
     """Facts about a branch that tell a reviewer where to look."""
     return Signals(call("signals", {"repo": repo, **options}, progress, cancel))
 
 
-def metrics(repo: StrPath = ".", *, cancel: "Event | None" = None, **options: Unpack[types.MetricsRequest]) -> Metrics:
+def metrics(repo: StrPath = ".", *, cancel: Event | None = None, **options: Unpack[types.MetricsRequest]) -> Metrics:
     """The complexity of each function in the working tree."""
     return Metrics(call("metrics", {"repo": repo, **options}, None, cancel))
 

@@ -3,14 +3,12 @@
 import json
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+lazy from threading import Event
 
 from . import _native
 
-if TYPE_CHECKING:
-    from threading import Event
-
-StrPath: TypeAlias = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 class TouchstoneError(Exception):
@@ -38,10 +36,10 @@ class Progress(NamedTuple):
     total: int | None
 
 
-Listener: TypeAlias = Callable[[Progress], object] | None
+type Listener = Callable[[Progress], object] | None
 
 
-def call(name: str, request: dict[str, Any], progress: Listener = None, cancel: "Event | None" = None) -> Any:
+def call(name: str, request: dict[str, Any], progress: Listener = None, cancel: Event | None = None) -> Any:
     def tick(step: str | None) -> None:
         if cancel and cancel.is_set():
             raise Cancelled("the call was cancelled")
@@ -59,7 +57,7 @@ def call(name: str, request: dict[str, Any], progress: Listener = None, cancel: 
 class Data:
     """The library's JSON, with its fields as attributes."""
 
-    _nested: ClassVar[dict[str, type["Data"]]] = {}
+    _nested: ClassVar[dict[str, type[Data]]] = {}
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = fields

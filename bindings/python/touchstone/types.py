@@ -2,11 +2,11 @@
 """The requests and the results."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Literal, TypeAlias, TypedDict
+from typing import ClassVar, Literal, TypedDict
 
 from ._calls import Data, Result, StrPath
 
-Gate: TypeAlias = Literal[
+type Gate = Literal[
     "size",
     "fanout",
     "complexity",
@@ -21,7 +21,7 @@ Gate: TypeAlias = Literal[
     "realworld",
     "mutation",
 ]
-ItemKind: TypeAlias = Literal["no_code", "changes", "preserves"]
+type ItemKind = Literal["no_code", "changes", "preserves"]
 
 
 class PlanItem(TypedDict, total=False):
@@ -91,7 +91,7 @@ class MetricsRequest(TypedDict, total=False):
     paths: Sequence[StrPath]
 
 
-FindingKind: TypeAlias = Literal[
+type FindingKind = Literal[
     "dead",
     "test_only",
     "possibly_dead",
@@ -124,6 +124,10 @@ FindingKind: TypeAlias = Literal[
     "marked_generated",
     "unmeasured",
     "confined",
+    "base_untrusted",
+    "ignored_file",
+    "unnoticed_change",
+    "check_edited",
     "own_fault",
 ]
 
@@ -137,7 +141,7 @@ class AppliedWaiver(Data):
 class Finding(Data):
     blocking: bool
     code: str | None
-    """A fingerprint of the enclosing declaration. A waiver lapses when it changes."""
+    """A waiver lapses when this changes. It is a fingerprint of the enclosing declaration, or else of the base."""
     detail: str | None
     """Evidence: a diff, a test's output, the uncovered lines."""
     excerpt: str | None
@@ -156,7 +160,7 @@ class Finding(Data):
     _nested: ClassVar = {"waiver": AppliedWaiver}
 
 
-CrapStatus: TypeAlias = Literal["ok", "soft", "legacy", "needs_tests", "hard"]
+type CrapStatus = Literal["ok", "soft", "legacy", "needs_tests", "hard"]
 
 
 class FunctionScore(Data):
@@ -171,8 +175,8 @@ class FunctionScore(Data):
     status: CrapStatus
 
 
-Grade: TypeAlias = Literal["A", "B"]
-Operator: TypeAlias = Literal[
+type Grade = Literal["A", "B"]
+type Operator = Literal[
     "boundary",
     "negation",
     "logical",
@@ -188,7 +192,7 @@ Operator: TypeAlias = Literal[
     "loop_control",
     "string",
 ]
-MutantStatus: TypeAlias = Literal["killed", "timeout", "survived", "uncovered", "unviable", "error", "listed"]
+type MutantStatus = Literal["killed", "timeout", "survived", "uncovered", "unviable", "error", "listed"]
 
 
 class MutantResult(Data):
@@ -206,7 +210,7 @@ class MutantResult(Data):
     symbol: str
 
 
-Verdict: TypeAlias = Literal["not_applicable", "pass", "fail", "unmeasured"]
+type Verdict = Literal["not_applicable", "pass", "fail", "unmeasured"]
 
 
 class GateReport(Data):
@@ -225,7 +229,7 @@ class GateReport(Data):
     _nested: ClassVar = {"findings": Finding, "functions": FunctionScore, "mutants": MutantResult}
 
 
-SkipReason: TypeAlias = Literal["unsupported_language", "generated", "vendored", "never_built"]
+type SkipReason = Literal["unsupported_language", "generated", "vendored", "never_built", "exempt"]
 
 
 class NotMeasured(Data):
@@ -266,7 +270,7 @@ class Metrics(Result):
     _nested: ClassVar = {"functions": FunctionMetrics}
 
 
-RowStatus: TypeAlias = Literal["pass", "fail", "unmeasured", "not_applicable", "not_enabled"]
+type RowStatus = Literal["pass", "fail", "unmeasured", "not_applicable", "not_enabled"]
 
 
 class ScoreRow(Data):
@@ -284,7 +288,7 @@ class ScoreRow(Data):
     weight: int
 
 
-Confidence: TypeAlias = Literal["low", "medium", "high"]
+type Confidence = Literal["low", "medium", "high"]
 
 
 class Waiver(Data):
@@ -319,7 +323,7 @@ class Scorecard(Result):
     _nested: ClassVar = {"rows": ScoreRow, "waivers": Waiver}
 
 
-SignalValue: TypeAlias = bool | int | float
+type SignalValue = bool | int | float
 
 
 class Signal(Data):

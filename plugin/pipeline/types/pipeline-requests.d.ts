@@ -4,7 +4,7 @@ export type ChangeType = "feat" | "fix" | "chore" | "refactor" | "docs" | "test"
 export type Category = "wrong-result" | "crash" | "gate-bypass" | "unmet-criterion" | "other";
 export type DefectState = "open" | "fixed" | "note";
 /**
- * Ordered from the cheapest to the dearest.
+ * Ordered from the cheapest to the dearest, which is the order in which they run.
  */
 export type Gate =
   | "size"
@@ -73,51 +73,111 @@ export type HaltCode =
   | "gh_failed"
   | "git_failed"
   | "handoff_failed";
-export type ItemKind = "no_code" | "changes" | "preserves";
-export type Grade = "A" | "B";
+export type ItemKind =
+  | "no_code"
+  /**
+   * Its test fails on the base and passes on the branch.
+   */
+  | "changes"
+  /**
+   * Its test passes on both.
+   */
+  | "preserves";
+export type Grade =
+  /**
+   * Executed on this tree.
+   */
+  | "A"
+  /**
+   * Imported, proxied or deferred to CI.
+   */
+  | "B";
 export type SignalValue = boolean | number;
 export type TrackerKind = "github" | "jira" | "linear" | "local";
 export type Rating = "trivial" | "routine" | "involved";
 export type TriageVerdict =
-  "confirmed" | "false_premise" | "configuration" | "as_designed" | "not_built" | "unconfirmed";
+  /**
+   * The ticket is right about the code, and there is work to do.
+   */
+  | "confirmed"
+  /**
+   * The ticket says something about the code that is not so.
+   */
+  | "false_premise"
+  /**
+   * A setting, and not the code, causes it.
+   */
+  | "configuration"
+  /**
+   * The code does what it was meant to.
+   */
+  | "as_designed"
+  /**
+   * What is reported as broken was never built.
+   */
+  | "not_built"
+  /**
+   * You found no way for it to happen.
+   */
+  | "unconfirmed";
 export type Confidence = "low" | "medium" | "high";
 export type Stage =
   "triage" | "probe" | "plan" | "implement" | "battery" | "review" | "fix" | "mutation" | "pull_request";
 export type FindingKind =
-  | (
-      | "dead"
-      | "test_only"
-      | "possibly_dead"
-      | "needs_tests"
-      | "hard"
-      | "soft"
-      | "legacy"
-      | "cognitive"
-      | "survived"
-      | "uncovered"
-      | "test_failed"
-      | "test_left_out"
-      | "looser_policy"
-      | "size"
-      | "fanout"
-      | "complex"
-      | "type_error"
-      | "suppression"
-      | "unclean"
-      | "check_failed"
-      | "real_world"
-      | "behavior"
-      | "test_removed"
-      | "skip_added"
-      | "early_exit"
-      | "assertion_removed"
-      | "assertion_weakened"
-      | "expectation_changed"
-      | "runner_narrowed"
-      | "marked_generated"
-      | "unmeasured"
-    )
+  | "dead"
+  | "test_only"
+  | "possibly_dead"
+  | "needs_tests"
+  | "hard"
+  | "soft"
+  | "legacy"
+  | "cognitive"
+  | "survived"
+  | "uncovered"
+  | "test_failed"
+  | "test_left_out"
+  | "looser_policy"
+  | "size"
+  | "fanout"
+  | "complex"
+  | "type_error"
+  | "suppression"
+  | "unclean"
+  | "check_failed"
+  | "real_world"
+  | "behavior"
+  | "test_removed"
+  | "skip_added"
+  | "early_exit"
+  | "assertion_removed"
+  | "assertion_weakened"
+  | "expectation_changed"
+  | "runner_narrowed"
+  | "marked_generated"
+  | "unmeasured"
+  /**
+   * A mutant that confinement kept from being measured.
+   */
   | "confined"
+  /**
+   * Tests that are red on the base too, where the base could not be run as it was.
+   */
+  | "base_untrusted"
+  /**
+   * The tests ran without a file that git ignores.
+   */
+  | "ignored_file"
+  /**
+   * The tests pass with the old code put back.
+   */
+  | "unnoticed_change"
+  /**
+   * The branch edits what one of the `## Checks` runs.
+   */
+  | "check_edited"
+  /**
+   * Touchstone's own code failed inside the tests, and a slower way was taken.
+   */
   | "own_fault";
 export type CrapStatus = "ok" | "soft" | "legacy" | "needs_tests" | "hard";
 /**
@@ -138,9 +198,36 @@ export type Operator =
   | "delete_statement"
   | "loop_control"
   | "string";
-export type MutantStatus = ("killed" | "timeout" | "survived" | "uncovered" | "unviable" | "error") | "listed";
-export type SkipReason = ("unsupported_language" | "generated" | "vendored") | "never_built";
-export type Symptom = ("wrong_value" | "crash") | "other";
+export type MutantStatus =
+  | "killed"
+  | "timeout"
+  | "survived"
+  | "uncovered"
+  | "unviable"
+  | "error"
+  /**
+   * Named by `--list` and not run.
+   */
+  | "listed";
+export type SkipReason =
+  | "unsupported_language"
+  | "generated"
+  | "vendored"
+  /**
+   * The file says that it belongs to no build.
+   */
+  | "never_built"
+  /**
+   * A pattern in `.crap-gated` covers it.
+   */
+  | "exempt";
+export type Symptom =
+  | "wrong_value"
+  | "crash"
+  /**
+   * The ticket has no value or message to quote.
+   */
+  | "other";
 export type Answer = "triage" | "probe" | "worklist" | "work" | "review" | "description";
 
 export interface PipelineRequests {
@@ -169,64 +256,138 @@ export interface BudgetRequest {
  * In the stored format, text that is not known yet is empty.
  */
 export interface Run {
+  /**
+   * @default []
+   */
   agents?: AgentUse[];
   /**
    * The branch on the remote that the pull request is for.
    */
   base: string;
+  /**
+   * @default ""
+   */
   base_commit?: string;
+  /**
+   * @default ""
+   */
   body?: string;
+  /**
+   * @default ""
+   */
   branch?: string;
+  /**
+   * @default null
+   */
   change_type?: ChangeType | null;
+  /**
+   * @default 0
+   */
   changed_lines?: number;
   /**
    * The repository's template, as an agent filled it in.
+   *
+   * @default ""
    */
   description?: string;
+  /**
+   * @default []
+   */
   findings?: Defect[];
   format: number;
+  /**
+   * @default []
+   */
   gates?: RecordedGate[];
+  /**
+   * @default null
+   */
   halt?: Stop | null;
+  /**
+   * @default ""
+   */
   host_version?: string;
   /**
    * What the person added, their answers included.
+   *
+   * @default ""
    */
   instructions?: string;
   /**
    * `ready`, `draft`, `merged` or `closed`.
+   *
+   * @default ""
    */
   outcome?: string;
   /**
    * The phases that are finished, in order.
+   *
+   * @default []
    */
   phases?: string[];
+  /**
+   * @default null
+   */
   plan?: Worklist | null;
+  /**
+   * @default null
+   */
   probe?: Probe | null;
+  /**
+   * @default ""
+   */
   pull_request?: string;
   /**
    * Absent unless the QA agent was called.
+   *
+   * @default null
    */
   qa?: QaResult[] | null;
   remote: string;
   /**
    * The last commit that review has seen.
+   *
+   * @default ""
    */
   reviewed?: string;
   /**
    * The main checkout.
    */
   root: string;
+  /**
+   * @default {"battery":0,"fix":0,"mutation":0}
+   */
   rounds?: Rounds;
+  /**
+   * @default 0
+   */
   seconds?: number;
+  /**
+   * @default []
+   */
   signals?: Signal[];
+  /**
+   * @default ""
+   */
   summary?: string;
   ticket: Ticket;
+  /**
+   * @default ""
+   */
   title?: string;
+  /**
+   * @default null
+   */
   triage?: Triage | null;
   /**
    * The last commit up to which no agent has overstepped.
+   *
+   * @default ""
    */
   trusted?: string;
+  /**
+   * @default null
+   */
   verdict?: Confidence | null;
   /**
    * The version of Touchstone that last ran it.
@@ -234,6 +395,8 @@ export interface Run {
   version: string;
   /**
    * The part of `seconds` in which an agent, a gate or a reproducer ran.
+   *
+   * @default 0
    */
   waiting_seconds?: number;
   worktree: string;
@@ -260,11 +423,15 @@ export interface ReportedDefect {
   path: string;
   /**
    * For `unmet-criterion`: the ticket's own words, exactly.
+   *
+   * @default ""
    */
   quote?: string;
   /**
    * A script for `sh`, run at the root of a fresh copy, so it has to write any file that it needs. While the defect is
    * there it prints TOUCHSTONE_DEFECT_REPRODUCED alone on a line and exits nonzero. Once it is fixed, it exits 0.
+   *
+   * @default ""
    */
   reproducer?: string;
   /**
@@ -290,9 +457,14 @@ export interface Worklist {
    * What has to be true at the end, each one checkable.
    */
   criteria: string[];
+  /**
+   * @default []
+   */
   decisions?: DesignDecision[];
   /**
    * The names of the existing tests whose expected values have to change.
+   *
+   * @default []
    */
   expectations?: string[];
   items: PlanItem[];
@@ -302,15 +474,24 @@ export interface Worklist {
   qa: string[];
   /**
    * Only those whose answer changes the code. Each one stops the run until a person answers.
+   *
+   * @default []
    */
   questions?: string[];
+  /**
+   * @default []
+   */
   risks?: string[];
   /**
    * Only for large work: up to four parts that share no file and do not need each other.
+   *
+   * @default []
    */
   slices?: Slice[];
   /**
    * For a change to a UI, text that the page has to show.
+   *
+   * @default []
    */
   ui_text?: string[];
 }
@@ -326,6 +507,8 @@ export interface PlanItem {
   kind: ItemKind;
   /**
    * The test function's name, such as `TestTotal`, `test_total` or `CartTest::testTotal`. Empty for `no_code`.
+   *
+   * @default ""
    */
   test?: string;
 }
@@ -365,8 +548,17 @@ export interface QaResult {
   step: string;
 }
 export interface Rounds {
+  /**
+   * @default 0
+   */
   battery?: number;
+  /**
+   * @default 0
+   */
   fix?: number;
+  /**
+   * @default 0
+   */
   mutation?: number;
 }
 export interface Signal {
@@ -406,6 +598,8 @@ export interface Triage {
   estimated_lines: number;
   /**
    * For fewer than ten lines: the names of the existing tests whose expected values have to change.
+   *
+   * @default []
    */
   expectations?: string[];
   rating: Rating;
@@ -415,6 +609,8 @@ export interface Triage {
   reason: string;
   /**
    * Required for `involved`.
+   *
+   * @default []
    */
   reasons?: string[];
   verdict: TriageVerdict;
@@ -442,6 +638,8 @@ export interface Report {
   schema_version: number;
   /**
    * The part of the mutants that was run, as `I/N`.
+   *
+   * @default null
    */
   shard?: string | null;
   /**
@@ -460,7 +658,10 @@ export interface GateReport {
    */
   functions: FunctionScore[];
   gate: Gate;
-  grade?: Grade & string;
+  /**
+   * @default "A"
+   */
+  grade?: Grade;
   /**
    * From `mutation`.
    */
@@ -478,7 +679,7 @@ export interface GateReport {
 export interface Finding {
   blocking: boolean;
   /**
-   * A fingerprint of the enclosing declaration. A waiver lapses when it changes.
+   * A waiver lapses when this changes. It is a fingerprint of the enclosing declaration, or else of the base.
    */
   code?: string | null;
   /**
@@ -552,6 +753,9 @@ export interface EvidenceRequest {
    * The test database that the scripts get.
    */
   database?: string | null;
+  /**
+   * @default false
+   */
   is_qa?: boolean;
   /**
    * Without one, the reproducers and the steps that the run has are tried again.
@@ -566,6 +770,8 @@ export interface Review {
   findings: ReportedDefect[];
   /**
    * Only from the QA agent: one for each step of the procedure that you carried out.
+   *
+   * @default []
    */
   steps?: QaStep[];
 }
@@ -590,6 +796,9 @@ export interface PanelRequest {
  * For the calls that need only a repository.
  */
 export interface RepoRequest {
+  /**
+   * @default ""
+   */
   repo?: string;
 }
 export interface ProbeRequest {
@@ -599,14 +808,20 @@ export interface ProbeRequest {
 export interface ProbeClaim {
   /**
    * For `wrong_value`: a piece of your test that holds the right value and stands in the file only once.
+   *
+   * @default ""
    */
   assertion?: string;
   /**
    * For `wrong_value`: the right value as `assertion` spells it, without quotes.
+   *
+   * @default ""
    */
   expected?: string;
   /**
    * The wrong value or the crash's message, exactly as the ticket gives it. Empty for `other`.
+   *
+   * @default ""
    */
   reported?: string;
   symptom: Symptom;
@@ -627,7 +842,16 @@ export interface RoundRequest {
   run: Run;
 }
 export interface StartRequest {
+  /**
+   * @default null
+   */
   base?: string | null;
+  /**
+   * @default ""
+   */
   repo?: string;
+  /**
+   * @default ""
+   */
   ticket?: string;
 }
