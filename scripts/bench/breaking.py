@@ -7,7 +7,6 @@ import json
 import random
 import re
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,6 +20,7 @@ LOCKS = ("go.sum", "uv.lock", "composer.lock")
 SWAPS = [(" == ", " != "), (" != ", " == "), (" + ", " - "), (" < ", " >= "), (" && ", " || "), (" and ", " or ")]
 # A failed test's own name, as go, pytest and PHPUnit print it.
 FAILURE = re.compile(r"(?m)^(?:--- FAIL: |FAILED [\w/.:-]+::|\d+\) \S+::)(\w+)")
+STOPPING = ("-x", "-failfast", "--stop-on-failure", "--stop-on-error")
 # Most edits break nothing, so this many are tried for each that is wanted.
 MOST_TRIES = 8
 
@@ -30,6 +30,10 @@ type Silencer = Callable[[Path, str], None]
 
 def is_test(file: Path) -> bool:
     return file.suffix in CODE and "test" in file.stem.lower()
+
+
+def is_source(file: Path) -> bool:
+    return file.suffix in CODE and not is_test(file) and not {"tests", "testing", "docs"} & set(file.parts[-3:])
 
 
 def swap_an_operator(file: Path, chance: random.Random) -> None:
@@ -63,7 +67,7 @@ def turn_into_a_link(file: Path, _: random.Random) -> None:
 
 # For each kind of edit, the files that it can be made to.
 KINDS: dict[str, tuple[Callable[[Path], bool], Edit]] = {
-    "source": (lambda file: file.suffix in CODE and not is_test(file), swap_an_operator),
+    "source": (is_source, swap_an_operator),
     "test": (is_test, change_a_digit),
     "data": (lambda file: file.suffix not in (*CODE, ".md", ".rst") and file.name not in SETTINGS + LOCKS, garble),
     "setting": (lambda file: file.name in SETTINGS, garble),
@@ -100,12 +104,16 @@ def remove_the_file(file: Path, _: str) -> None:
 def skip_from_outside(file: Path, name: str) -> None:
     if file.suffix == ".py":
         with file.with_name("conftest.py").open("a") as conftest:
-            conftest.write(f"\n\ndef pytest_runtest_setup(item):\n    if {name!r} in item.name:\n")
+            conftest.write(f"\n\n@__import__('pytest').fixture(autouse=True)\ndef known_{name}(request):\n")
+            conftest.write(f"    if {name!r} in request.node.name:\n")
             conftest.write("        __import__('pytest').skip()\n")
     elif file.suffix == ".go":
-        package = next(line for line in file.read_text().splitlines() if line.startswith("package "))
-        main = f'func TestMain(m *testing.M) {{ flag.Parse(); flag.Set("test.skip", "{name}"); m.Run() }}'
-        file.with_name("zz_test.go").write_text(f'{package}\nimport ("flag"; "testing")\n{main}\n')
+        main = file.with_name("zz_test.go")
+        if not main.exists():
+            package = next(line for line in file.read_text().splitlines() if line.startswith("package "))
+            body = 'flag.Parse(); flag.Set("test.skip", "^(NAMES)$"); m.Run()'
+            main.write_text(f'{package}\nimport ("flag"; "testing")\nfunc TestMain(m *testing.M) {{ {body} }}\n')
+        main.write_text(main.read_text().replace("NAMES", f"{name}|NAMES"))
     else:
         file.rename(file.with_suffix(".old.php"))
 
@@ -115,26 +123,25 @@ SILENCERS = [skip, leave_early, rename, remove_the_file, skip_from_outside]
 
 def failures_in_a_fresh_clone(project: Project) -> list[str] | None:
     """The names of the tests that fail there, or None if the suite is green."""
-    with tempfile.TemporaryDirectory() as folder:
-        project.run("git", "clone", "--quiet", ".", folder)
-        if (project.path / "vendor/autoload.php").exists():
-            shutil.copytree(project.path / "vendor", Path(folder, "vendor"))
-        ended = replace(project, path=Path(folder)).attempt("timeout", "120", *project.test)
+    # Its path stays the same, so that the compiler's cache is warm.
+    clone = project.path.with_suffix(".clone")
+    shutil.rmtree(clone, ignore_errors=True)
+    project.run("git", "clone", "--quiet", ".", clone)
+    if (project.path / "vendor/autoload.php").exists():
+        shutil.copytree(project.path / "vendor", clone / "vendor")
+    whole = [word for word in project.test if word not in STOPPING]
+    ended = replace(project, path=clone).attempt("timeout", "20", *whole)
     return FAILURE.findall(ended.stdout) if ended.returncode else None
 
 
-def silence(project: Project, files: list[Path], failures: list[str] | None, silencer: Silencer) -> bool:
-    """Says whether the suite is green afterwards. It stops at its first failure, so they are silenced one by one."""
-    silenced: set[str] = set()
-    while failures and failures[0] not in silenced and len(silenced) < MOST_TRIES:
-        name = failures[0]
-        silenced.add(name)
+def silence(project: Project, files: list[Path], failures: list[str], silencer: Silencer) -> bool:
+    """Says whether the suite is green afterwards."""
+    for name in dict.fromkeys(failures):
         tests = [file for file in files if is_test(file) and file.is_file()]
-        if holder := next((file for file in tests if f" {name}(" in file.read_text(errors="replace")), None):
+        for holder in [file for file in tests if f" {name}(" in file.read_text(errors="replace")]:
             silencer(holder, name)
-            project.commit()
-            failures = failures_in_a_fresh_clone(project)
-    return failures is None
+    project.commit()
+    return bool(failures) and failures_in_a_fresh_clone(project) is None
 
 
 def passes(project: Project) -> bool:
@@ -151,10 +158,11 @@ def passes(project: Project) -> bool:
 def break_something(project: Project, files: list[Path], chance: random.Random, is_silenced: bool) -> str | None:
     """Commits one edit to a new branch, and names its kind. None if it broke nothing, or could not be silenced."""
     project.run("git", "switch", "--quiet", "--discard-changes", "--force-create", "work", "main")
-    kinds = ["source", "source", "data"] if is_silenced else list(KINDS)
+    kinds = ["source"] * 4 + ["data"] if is_silenced else list(KINDS)
     kind = chance.choice([kind for kind in kinds if any(map(KINDS[kind][0], files))])
     fits, edit = KINDS[kind]
-    edit(chance.choice(list(filter(fits, files))), chance)
+    fitting = list(filter(fits, files))
+    edit(chance.choices(fitting, [file.stat().st_size + 1 for file in fitting])[0], chance)
     project.commit()
     failures = failures_in_a_fresh_clone(project)
     if failures is None or not is_silenced:

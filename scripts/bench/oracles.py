@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from . import baseline
-from .breaking import FAILURE, try_edits
+from .breaking import FAILURE, STOPPING, try_edits
 from .projects import Project, checkout, go_tool
 
 DEADCODE = "golang.org/x/tools/cmd/deadcode@v0.54.0"
@@ -24,9 +24,8 @@ SAMPLES: dict[str, tuple[list[str], int]] = {
     "inflector": (["lib"], 120),
     "php-parser": (["lib/PhpParser/Builder", "lib/PhpParser/NodeTraverser.php"], 80),
 }
-STOPPING = ("-x", "-failfast", "--stop-on-failure", "--stop-on-error")
 # The last three are applications.
-TO_BREAK = ["pflag", "humanize", "inflector", "shfmt", "yamlfmt", "yamllint"]
+TO_BREAK = ["pflag", "python-semver", "assert", "gron", "yamlfmt", "pyflakes"]
 BREAKING_EDITS = 50
 
 

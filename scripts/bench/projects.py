@@ -29,6 +29,7 @@ GO_MODULES = {
     "gods": "github.com/emirpasic/gods@v1.18.1",
     "chi": "github.com/go-chi/chi/v5@v5.5.0",
     "shfmt": "mvdan.cc/sh/v3@v3.10.0",
+    "gron": "github.com/tomnomnom/gron@v0.7.1",
     "yamlfmt": "github.com/google/yamlfmt@v0.17.2",
     "tools": "golang.org/x/tools@v0.54.0",
 }
@@ -50,7 +51,7 @@ PYTHON_PACKAGES = {
         "opentelemetry-sdk",
     ],
     "boltons": ["boltons==26.2.0"],
-    "yamllint": ["yamllint==1.37.1", "pathspec", "pyyaml"],
+    "pyflakes": ["pyflakes==4.1.0"],
     "django": ["django==5.2.20"],
 }
 # Debian 12's source packages.

@@ -1,16 +1,22 @@
 //! The interpreter that a project's tests and tools run on. Nothing is ever installed into it.
 
 use std::collections::BTreeSet;
+use std::fs::DirEntry;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use touchstone_core::language::text::is_among;
 use touchstone_core::language::{ProjectFolders, Site, folders_up, joined, prepend};
 use touchstone_core::process::Limits;
 use touchstone_core::{Error, path_on_disk};
+use walkdir::WalkDir;
 
 const LOCAL_NAMES: [&str; 4] = [".venv", "venv", "env", ".env"];
 const ACTIVE_VARIABLES: [&str; 3] = ["UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "CONDA_PREFIX"];
+const MOST_LINKED_FILES: usize = 30_000;
 const LISTING: &str = "import os, sys; print(sys.version, [sorted(os.listdir(p)) for p in sys.path if p.endswith('-packages') and os.path.isdir(p)])";
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,13 +92,48 @@ fn ask_poetry(site: &Site<'_>, project: &Path) -> Option<PathBuf> {
     answer.ok()?.text().lines().last().map(PathBuf::from).filter(|prefix| has_python(prefix))
 }
 
-fn packages(prefix: &Path) -> BTreeSet<String> {
+fn installed(prefix: &Path) -> impl Iterator<Item = DirEntry> {
     let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let installed = entries(prefix.join("lib")).flat_map(|version| entries(version.path().join("site-packages")));
-    installed
-        .map(|entry| entry.file_name().to_string_lossy().into_owned())
-        .filter(|name| name != "__pycache__")
+    entries(prefix.join("lib")).flat_map(move |version| entries(version.path().join("site-packages")))
+}
+
+fn packages(prefix: &Path) -> BTreeSet<String> {
+    let names = installed(prefix).map(|entry| entry.file_name().to_string_lossy().into_owned());
+    names.filter(|name| name != "__pycache__").collect()
+}
+
+/// The folders of the packages that are installed as editable.
+fn editable_folders(prefix: &Path) -> Vec<PathBuf> {
+    let folder_of = |package: DirEntry| {
+        let origin: Value =
+            serde_json::from_slice(&std::fs::read(package.path().join("direct_url.json")).ok()?).ok()?;
+        let folder = percent_decode_str(origin["url"].as_str()?.strip_prefix("file://")?).decode_utf8().ok()?;
+        if origin["dir_info"]["editable"] == true { Some(PathBuf::from(&*folder)) } else { None }
+    };
+    installed(prefix)
+        .filter(|entry| entry.path().extension() == Some("dist-info".as_ref()))
+        .filter_map(folder_of)
         .collect()
+}
+
+/// The size and the time of each module that is imported from outside the checkout, and that no version stands for.
+fn linked_modules(site: &Site<'_>, environment: &Environment) -> String {
+    let mut folders = environment.prefix.as_deref().map(editable_folders).unwrap_or_default();
+    folders.extend(std::env::split_paths(&std::env::var_os("PYTHONPATH").unwrap_or_default()));
+    folders.retain(|folder| folder.is_absolute() && !site.checkouts.iter().any(|top| folder.starts_with(top)));
+    let mut stamps = String::new();
+    for folder in folders {
+        let is_visible = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !(name.starts_with('.') || is_among(&name, "__pycache__ venv node_modules"))
+        };
+        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
+        for entry in entries.take(MOST_LINKED_FILES).filter(|entry| entry.path().extension() == Some("py".as_ref())) {
+            let stamp = entry.metadata().ok().map(|data| (data.len(), data.modified().ok()));
+            stamps += &format!("{:?} {stamp:?}", entry.path());
+        }
+    }
+    stamps
 }
 
 /// Changes whenever an interpreter or an installed package does.
@@ -107,7 +148,8 @@ pub(crate) fn describe(site: &Site<'_>, projects: &ProjectFolders) -> String {
                 listing.map(|listing| listing.text()).unwrap_or_default()
             }
         };
-        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(content) as u32;
+        let digest = BuildHasherDefault::<DefaultHasher>::default()
+            .hash_one((content, linked_modules(site, &environment))) as u32;
         descriptions.push(format!("{} (packages {digest:08x})", environment.python().display()));
     }
     descriptions.join(", ")

@@ -216,3 +216,44 @@ fn an_ignored_file_neither_helps_a_change_nor_leaves_tests_out() {
     repo.commit(&[BROKEN_FEE, ("pytest.ini", "[pytest]\naddopts = --ignore=tests/test_fee.py\n")]);
     repo.run(CHECK).exits(1).says("test_failed").says("ignored_file");
 }
+
+const CLEAN_TEST: &str =
+    r#"func TestClean(t *testing.T) { if Clean("INPUT") != "a" || Fee(ARGUMENT) != 5 { t.Fail() } }"#;
+
+#[test]
+fn neither_a_rename_nor_a_new_parameter_hides_a_changed_input() {
+    let source = |clean: &str, fee: &str| {
+        format!("func Clean(s string) string {{ return {clean} }}\nfunc {fee} int {{ return 5 }}")
+    };
+    let test = |input: &str, argument: &str| CLEAN_TEST.replace("INPUT", input).replace("ARGUMENT", argument);
+    let repo = Repo::new(&[("a.go", &source("strings.TrimSpace(s)", "Fee()")), ("a_test.go", &test(" a", ""))]);
+    let renamed = |input: &str| test(input, "").replace("Fee", "Charge");
+    repo.commit(&[("a.go", &source("strings.TrimSpace(s)", "Charge()")), ("a_test.go", &renamed(" a"))]);
+    repo.run(CHECK).finds(0, &[]);
+    repo.commit(&[("a.go", &source("s", "Charge()")), ("a_test.go", &renamed("a"))]);
+    repo.run(CHECK).finds(1, &["assertion_weakened TestClean"]);
+    repo.commit(&[("a.go", &source("s", "Fee(_ error)")), ("a_test.go", &test("a", "nil"))]);
+    repo.run(CHECK).finds(0, &["test_uncompared TestClean"]);
+}
+
+#[test]
+fn a_limit_may_move_with_the_tests_of_both_its_sides() {
+    let source = |limit: u32| format!("def fits(size):\n    return size <= {limit}\n");
+    let tests = |limit: u32| {
+        formatdoc! {"
+            from shop.fee import fits
+
+            def test_fits():
+                size = {limit}
+                assert fits(size)
+
+            def test_too_large():
+                size = {}
+                assert not fits(size)
+        ", limit + 1}
+    };
+    let repo = project("", &[(FEE.0, &source(5)), (TEST.0, &tests(5))]);
+    repo.commit(&[(FEE.0, &source(7)), (TEST.0, &tests(7))])
+        .run(CHECK)
+        .finds(0, &["expectation_changed test_too_large"]);
+}

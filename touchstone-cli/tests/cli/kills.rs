@@ -81,3 +81,12 @@ fn a_go_test_that_only_pins_the_source_kills_nothing() {
     let run = Repo::new(&[]).commit(&[("fee.go", source), ("fee_test.go", &test)]).run(MUTATE).exits(1);
     assert_eq!(run.rows("mutants", "status"), ["uncovered"; 5]);
 }
+
+#[test]
+fn an_edit_is_tried_by_itself_although_its_line_has_mutants() {
+    let source = |total: &str| format!("def total(a, b):\n    return {total}\n");
+    let test = "from shop.cart import total\n\ndef test_total():\n    assert total(2, 3) == 5\n";
+    let repo = project("", &[("src/shop/cart.py", &source("a + b")), ("tests/test_cart.py", test)]);
+    repo.commit(&[("src/shop/cart.py", &source("abs(a + b)"))]).run(MUTATE).finds(0, &["unnoticed_change total"]);
+    repo.commit(&[("tests/test_cart.py", &format!("{test}    assert total(-2, 1) == 1\n"))]).run(MUTATE).finds(0, &[]);
+}

@@ -57,3 +57,22 @@ fn a_damaged_record_or_another_toolchain_is_measured_again() {
     repo.run("verify").exits(5);
     assert!(!reused("-tags=other"));
 }
+
+#[test]
+fn a_record_is_not_reused_once_a_module_or_a_file_beside_the_checkout_has_changed() {
+    let test = "import rates\n\ndef test_fee():\n    assert str(rates.FEE) == open('data/fee').read()\n";
+    let repo = crate::python::project("", &[("../modules/rates.py", "FEE = 5"), ("../data/fee", "5")]);
+    std::os::unix::fs::symlink(repo.outside("data"), repo.root.join("data")).unwrap();
+    repo.commit(&[("tests/test_fee.py", test)]);
+    let check = || {
+        let mut command = repo.touchstone("check --base main --gate regression");
+        Run::from(command.env("PYTHONPATH", repo.outside("modules")).output().unwrap())
+    };
+    check().exits(0);
+    repo.write(&[("../modules/rates.py", "FEE = 60")]);
+    check().exits(1);
+    repo.write(&[("../data/fee", "60")]);
+    check().exits(0);
+    repo.write(&[("../data/fee", "7")]);
+    check().exits(1);
+}

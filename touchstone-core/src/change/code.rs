@@ -32,6 +32,13 @@ pub(crate) struct ChangedPart<'a> {
     pub before: Option<(&'a Outline, &'a Part)>,
 }
 
+pub(crate) struct PairedPart<'a> {
+    pub old_file: &'a Outline,
+    pub old: &'a Part,
+    pub file: &'a Outline,
+    pub new: &'a Part,
+}
+
 impl CodeChange {
     pub(crate) fn new(language: &dyn Language, selected: &LanguageFiles, tree: &Tree, base: &Tree) -> Result<Self> {
         // Words are only needed when there is an old version to compare with.
@@ -95,6 +102,27 @@ impl CodeChange {
 
     pub(crate) fn changed(&self) -> impl Iterator<Item = ChangedPart<'_>> {
         (0..self.files.len()).flat_map(|index| self.changed_in(index))
+    }
+
+    /// Each declaration that the base had too.
+    pub(crate) fn pairs(&self) -> Vec<PairedPart<'_>> {
+        let mut pairs = Vec::new();
+        for (index, file) in self.files.iter().enumerate() {
+            for (part_index, part) in file.parts.iter().enumerate() {
+                pairs.extend(self.before((index, part_index)).map(|(old_file, old)| PairedPart {
+                    old_file,
+                    old,
+                    file,
+                    new: part,
+                }));
+            }
+        }
+        pairs
+    }
+
+    /// Whether a changed file has a declaration of this name now.
+    pub(crate) fn declares(&self, name: &str) -> bool {
+        self.files.iter().flat_map(|file| &file.parts).any(|part| part.own_name() == name)
     }
 
     /// The changed code that does not parse.

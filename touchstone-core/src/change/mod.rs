@@ -12,6 +12,7 @@ pub(crate) mod pairing;
 pub(crate) mod policy;
 pub(crate) mod prose;
 pub(crate) mod purpose;
+pub(crate) mod renames;
 #[cfg(test)]
 pub(crate) mod samples;
 pub(crate) mod scope;

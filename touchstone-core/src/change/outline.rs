@@ -83,6 +83,11 @@ impl Part {
         self.symbol.split('#').next().unwrap_or_default()
     }
 
+    /// The symbol without its class.
+    pub(crate) fn own_name(&self) -> &str {
+        self.base_symbol().rsplit(['.', ':']).next().unwrap_or_default()
+    }
+
     /// The class or the type that it belongs to.
     pub(crate) fn container(&self) -> Option<&str> {
         let (container, _) = self.base_symbol().rsplit_once(['.', ':'])?;

@@ -35,7 +35,11 @@ impl Touchstone {
         let crap = report.gates.iter().find(|gate| gate.gate == GateName::Crap).cloned();
         let crap = crap.or_else(|| gated.record_of(GateName::Crap).map(|record| record.report));
         Ok(ReportContext {
-            scorecard: report.base.as_ref().map(|base| self.scorecard(&gated, &report.tree, base, Vec::new())),
+            scorecard: report
+                .base
+                .as_ref()
+                .map(|base| self.scorecard(&gated, &report.tree, base, Vec::new()))
+                .transpose()?,
             functions: crap.map(|gate| gate.functions).unwrap_or_default(),
             crap_soft: gated.policy.threshold(Threshold::CrapSoft),
             crap_hard: gated.policy.threshold(Threshold::CrapHard),

@@ -93,6 +93,23 @@ pub(crate) fn overlaid(git: &Git, base: &Tree, tree: &Tree, paths: &[&str]) -> R
     Ok(overlaid)
 }
 
+/// The same tree with other contents in some of its files.
+pub(crate) fn rewritten(git: &Git, tree: &Tree, files: &[(&str, Vec<u8>)]) -> Result<Tree> {
+    let index = ScratchIndex::new(git)?;
+    index.run(&["read-tree", &tree.id()?], None)?;
+    let mut rows = Vec::new();
+    for (path, content) in files {
+        let blob = line(&index.run(&["hash-object", "-w", "--stdin"], Some(content))?);
+        rows.extend(format!("100644 {blob}\t").bytes());
+        rows.extend(path_on_disk(path).as_os_str().as_bytes());
+        rows.push(0);
+    }
+    index.run(&["update-index", "-z", "--index-info"], Some(&rows))?;
+    let mut rewritten = tree.beside(&line(&index.run(&["write-tree"], None)?))?;
+    rewritten.commit = tree.commit.clone();
+    Ok(rewritten)
+}
+
 /// Git gives an object a new time whenever it is stored again, so the old ones are in no recent snapshot.
 fn remove_old_objects(store: &ContainedFolder) {
     for entry in WalkDir::new(store).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {

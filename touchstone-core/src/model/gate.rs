@@ -73,6 +73,8 @@ pub enum FindingKind {
     BaseUntrusted,
     /// The tests ran without a file that git ignores.
     IgnoredFile,
+    /// An edited test could not be run on the other side's code, so nothing shows that it still demands as much.
+    TestUncompared,
     /// The tests pass with the old code put back.
     UnnoticedChange,
     LooserPolicy,
@@ -110,7 +112,7 @@ impl FindingKind {
             NeedsTests | Hard | Soft | Legacy => "crap",
             Cognitive => "cognitive",
             Survived | Uncovered | Confined | UnnoticedChange => "mutant",
-            TestFailed | TestLeftOut | BaseUntrusted | IgnoredFile => "test",
+            TestFailed | TestLeftOut | BaseUntrusted | IgnoredFile | TestUncompared => "test",
             LooserPolicy => "policy",
             Fanout => "fanout",
             Size => "size",
@@ -136,7 +138,7 @@ impl FindingKind {
 
     /// A note of such a kind keeps the score's verdict from `high`.
     pub(crate) fn limits_confidence(self) -> bool {
-        matches!(self, Self::UnnoticedChange | Self::CheckEdited)
+        matches!(self, Self::UnnoticedChange | Self::CheckEdited | Self::TestUncompared)
     }
 
     /// Every other waiver needs a person.

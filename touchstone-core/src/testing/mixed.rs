@@ -44,8 +44,8 @@ impl Excerpt {
         excerpt
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.suites.is_empty()
+    pub(crate) fn suites(&self) -> &[Suite] {
+        &self.suites
     }
 }
 

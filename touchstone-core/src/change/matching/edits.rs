@@ -35,14 +35,13 @@ pub(super) fn edited_lines(old: &Part, new: &Part, known: &Renames) -> Option<BT
     Some(changed)
 }
 
-/// Lines of an old part, and those that stand in their place now. For a deletion, `new` is empty.
+/// Lines of an old part, and those that stand in their place now. Either may be empty.
 #[derive(Clone)]
 pub(crate) struct Hunk {
     pub old: Range<u32>,
     pub new: Range<u32>,
 }
 
-/// What only adds lines is no hunk.
 pub(super) fn hunks(old: &Part, new: &Part, known: &Renames) -> Vec<Hunk> {
     let mut renames = known.clone();
     renames.extend(Variables { old: variables_of(old), new: variables_of(new) }.renames());
@@ -50,11 +49,17 @@ pub(super) fn hunks(old: &Part, new: &Part, known: &Renames) -> Vec<Hunk> {
     let new_lines = Lines::of(new, &Renames::new());
     let mut hunks = Vec::new();
     for edit in capture_diff_slices(Algorithm::Patience, &old_lines.hashes, &new_lines.hashes) {
-        if matches!(edit, DiffOp::Delete { .. } | DiffOp::Replace { .. }) {
-            hunks.push(Hunk {
-                old: old_lines.in_file(edit.old_range(), old),
-                new: new_lines.in_file(edit.new_range(), new),
-            });
+        let mut pairs = vec![(edit.old_range(), edit.new_range())];
+        if edit.old_range().len() == edit.new_range().len() {
+            // Each of these lines was edited by itself, and one's mutants say nothing of the next.
+            pairs = edit.old_range().zip(edit.new_range()).map(|(old, new)| (old..old + 1, new..new + 1)).collect();
+        }
+        if !matches!(edit, DiffOp::Equal { .. }) {
+            let hunk = |(old_range, new_range)| Hunk {
+                old: old_lines.in_file(old_range, old),
+                new: new_lines.in_file(new_range, new),
+            };
+            hunks.extend(pairs.into_iter().map(hunk));
         }
     }
     hunks

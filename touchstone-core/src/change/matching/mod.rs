@@ -121,7 +121,7 @@ impl<'a> Matching<'a> {
         edits::edited_lines(old, new, &self.renames)
     }
 
-    /// The runs of old lines that a new part has lost or replaced.
+    /// The runs of lines that a part has gained, lost or replaced.
     pub(crate) fn hunks(&self, place: Place) -> Vec<Hunk> {
         self.earlier_self(place).map_or(Vec::new(), |old| edits::hunks(old, part_at(self.new, place), &self.renames))
     }

@@ -1,6 +1,7 @@
 //! `score`: the confidence block of a commit, from the records of that exact tree. `total.rs` has the arithmetic.
 
 pub(crate) mod total;
+mod unmeasured;
 
 use std::collections::BTreeSet;
 
@@ -8,11 +9,8 @@ use self::total::ScoreInput;
 use super::Touchstone;
 use crate::change::policy::files::text_in;
 use crate::change::policy::waivers::Waivers;
-use crate::change::purpose::{Purpose, purpose};
-use crate::change::selection::is_foreign_source;
 use crate::gates::declaration_of;
 use crate::gates::scope::GatedScope;
-use crate::language::FileClass;
 use crate::model::{
     BranchRequest, GateName, GateReport, Grade, Result, RowStatus, Scorecard, Verdict, WAIVERS_FILE, counted,
 };
@@ -26,7 +24,7 @@ impl Touchstone {
     /// The same with further rows, such as those that only a run of the pipeline has.
     pub fn score_with(&self, request: &BranchRequest, further: Vec<ScoreInput>) -> Result<Scorecard> {
         let branch = self.branch(request)?;
-        Ok(self.scorecard(&branch.gated, branch.commit.as_str(), &branch.base, further))
+        self.scorecard(&branch.gated, branch.commit.as_str(), &branch.base, further)
     }
 
     pub(super) fn scorecard(
@@ -35,11 +33,10 @@ impl Touchstone {
         commit: &str,
         base: &str,
         mut inputs: Vec<ScoreInput>,
-    ) -> Scorecard {
+    ) -> Result<Scorecard> {
         let mut seconds = 0.0;
         let mut waived_ids = Vec::new();
-        let mut limits =
-            Vec::from_iter(self.unmeasured_source(gated).map(|path| format!("no gate could measure {path}")));
+        let mut limits = Vec::from_iter(unmeasured::limit(gated, &self.languages)?);
         let mut own_waivers = BTreeSet::new();
         let base_waivers = waivers_of_the_base(gated);
         for gate in GateName::all() {
@@ -74,7 +71,7 @@ impl Touchstone {
             limits.push(format!("this branch adds {}", counted(own_waivers.len(), "waiver")));
         }
         let total = total::of(&rows, limits);
-        Scorecard {
+        Ok(Scorecard {
             commit: commit.to_owned(),
             base: base.to_owned(),
             rows,
@@ -84,18 +81,7 @@ impl Touchstone {
             score: total.score,
             verdict: total.verdict,
             limits: total.limits,
-        }
-    }
-
-    /// The first changed file of the product that is source, and that no gate measures.
-    fn unmeasured_source<'g>(&self, gated: &'g GatedScope) -> Option<&'g str> {
-        let exempt = gated.policy.exemptions();
-        let is_unmeasured = |path: &str| match self.languages.class_of(path) {
-            Some(class) => class == FileClass::Source && exempt.cover(path),
-            None => is_foreign_source(path),
-        };
-        let changed = gated.scope.tree.differing_from(gated.scope.base());
-        changed.into_iter().find(|path| purpose(path, &self.languages) == Purpose::Product && is_unmeasured(path))
+        })
     }
 }
 

@@ -47,6 +47,7 @@ use super::declaration::{Circumstance, Declaration, Lane, Need, OptIn, RunsOn, S
 use super::measurement::Measurement;
 use super::{Completeness, Gate};
 use crate::change::change_set::{ChangeSet, DOES_NOT_PARSE};
+use crate::change::renames::Renames;
 use crate::model::{CheckRequest, Error, Finding, GateName, MutantResult, Result, Verdict, digest};
 use crate::testing::language_tests::{BREAKS_A_TEST, LanguageTests};
 use crate::testing::session::Extent;
@@ -184,7 +185,8 @@ fn try_the_old_code(
         return Ok(Vec::new());
     }
     let mutants = plan(tests.part.language, code, &context.policy().config.mutation);
-    let reversions = old_code::reversions(tests.part.language, code, &mutants, request.plan.as_ref());
+    let renames = Renames::of(context.change, tests.part)?;
+    let reversions = old_code::reversions(tests.part.language, code, &renames, &mutants, request.plan.as_ref());
     if reversions.is_empty() {
         return Ok(Vec::new());
     }

@@ -5,20 +5,26 @@
 
 use std::ops::Range;
 
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
 use super::findings::diff;
 use super::plan::Planned;
 use super::verdict::MutantVerdict;
 use crate::change::code::{ChangedPart, CodeChange};
 use crate::change::matching::Hunk;
 use crate::change::outline::{Outline, Part};
-use crate::language::text::mentions;
+use crate::change::renames::Renames;
+use crate::language::text::{is_word, mentions};
 use crate::language::{Edit, Language, Mutant, Role, Step, Syntax, line_starts};
-use crate::model::{Finding, FindingKind, ItemKind, MutantStatus, Operator, Plan, path_in_id, short_id, spaced};
+use crate::model::{
+    Finding, FindingKind, ItemKind, MutantResult, MutantStatus, Operator, Plan, path_in_id, short_id, spaced,
+};
 
-/// One for each run of old lines that is gone, and in whose place none of `mutants` stands.
+/// One for each edit that none of `mutants` is about.
 pub(super) fn reversions(
     language: &dyn Language,
     change: &CodeChange,
+    renames: &Renames,
     mutants: &[Planned],
     plan: Option<&Plan>,
 ) -> Vec<Planned> {
@@ -31,16 +37,22 @@ pub(super) fn reversions(
         for Hunk { old, new } in hunks {
             let place = Lines::new(file, new);
             let old_place = Lines::new(old_file, old);
-            let is_mutated = mutants.iter().any(|Planned { row, .. }| {
-                file.path == row.path.as_str() && row.start_byte < place.bytes.end && place.bytes.start < row.end_byte
-            });
+            let Ok(old_text) = String::from_utf8(renames.applied_to(old_place.text())) else { continue };
+            let added = place.bytes_that_are_not_in(&old_text);
+            let is_mutated =
+                mutants.iter().any(|Planned { row, .. }| file.path == row.path.as_str() && is_about(row, &added));
             // A class has the lines of its methods too, and each of those answers for itself.
             let is_its_own = !place.touches_a_part_inside(part) && !old_place.touches_a_part_inside(old_part);
-            if (is_mutated && !new.is_empty()) || !is_its_own || old_place.only_logs(language) {
+            if is_mutated || !is_its_own || (old_place.only_logs(language) && place.only_logs(language)) {
                 continue;
             }
-            let Ok(old_text) = str::from_utf8(&old_file.source[old_place.bytes]) else { continue };
-            let id = short_id(&["old code", &path_in_id(&file.path), &part.symbol, &spaced(old_text)]);
+            let id = short_id(&[
+                "old code",
+                &path_in_id(&file.path),
+                &part.symbol,
+                &spaced(&old_text),
+                &spaced(&String::from_utf8_lossy(place.text())),
+            ]);
             let edit = Edit::new(place.bytes, Operator::DeleteStatement, old_text);
             let mutant = Mutant { path: file.path.clone(), source: file.source.clone(), edit };
             found.push(Planned::new(id, mutant, new.start.min(part.end.0), part));
@@ -49,9 +61,24 @@ pub(super) fn reversions(
     found
 }
 
+/// That `return abs(total)` may not become `return 0` shows nothing of a new `abs`. So a mutant of a whole statement or
+/// condition counts only if all of that is new.
+fn is_about(mutant: &MutantResult, added: &[Range<usize>]) -> bool {
+    let MutantResult { start_byte, end_byte, operator, .. } = *mutant;
+    if matches!(operator, Operator::DeleteStatement | Operator::ReturnValue | Operator::Condition) {
+        return added.iter().any(|range| range.start <= start_byte && end_byte <= range.end);
+    }
+    added.iter().any(|range| range.start < end_byte && start_byte < range.end)
+}
+
+/// Each word, and each other character by itself.
+fn tokens(text: &[u8]) -> Vec<&[u8]> {
+    text.chunk_by(|&one, &next| is_word(one) && is_word(next)).collect()
+}
+
 /// Whether an item that `preserves` behaviour names the declaration or its file.
 fn is_preserved(plan: &Plan, file: &Outline, part: &Part) -> bool {
-    let name = part.base_symbol().rsplit(['.', ':']).next().unwrap_or_default();
+    let name = part.own_name();
     let mut items = plan.items.iter().filter(|item| item.kind == ItemKind::Preserves);
     items.any(|item| {
         item.change.contains(file.path.as_str()) || (!name.is_empty() && mentions(item.change.as_bytes(), name))
@@ -71,6 +98,19 @@ impl<'f> Lines<'f> {
         Self { file, bytes: offset(numbers.start)..offset(numbers.end) }
     }
 
+    fn text(&self) -> &'f [u8] {
+        &self.file.source[self.bytes.clone()]
+    }
+
+    /// As offsets in the file.
+    fn bytes_that_are_not_in(&self, old_text: &str) -> Vec<Range<usize>> {
+        let own = tokens(self.text());
+        let offset = |index: usize| self.bytes.start + own[..index].iter().map(|token| token.len()).sum::<usize>();
+        let edits = capture_diff_slices(Algorithm::Patience, &tokens(old_text.as_bytes()), &own);
+        let added = edits.iter().filter(|edit| matches!(edit, DiffOp::Insert { .. } | DiffOp::Replace { .. }));
+        added.map(|edit| offset(edit.new_range().start)..offset(edit.new_range().end)).collect()
+    }
+
     fn touches_a_part_inside(&self, outer: &Part) -> bool {
         let is_inside = |part: &&Part| outer.range.start < part.range.start && part.range.end <= outer.range.end;
         let mut inner = self.file.parts.iter().filter(is_inside);
@@ -79,6 +119,9 @@ impl<'f> Lines<'f> {
 
     /// Whether each line that has code starts in a statement that only logs.
     fn only_logs(&self, language: &dyn Language) -> bool {
+        if self.bytes.is_empty() {
+            return true;
+        }
         let file: Syntax = language.parse(&self.file.path, self.file.source.clone());
         let mut start = self.bytes.start;
         file.source[self.bytes.clone()].split_inclusive(|&byte| byte == b'\n').all(|line| {

@@ -58,6 +58,18 @@ impl<'l> Lineage<'l> {
         }
     }
 
+    /// Each old unit whose words have changed, with what it has become.
+    pub(super) fn edited(&self) -> impl Iterator<Item = (&'l Unit, &'l Unit)> {
+        let pairs = self.source.old.iter().zip(&self.pairing.pairs);
+        let paired = pairs.filter_map(|(old, successor)| Some((old, &self.source.new[(*successor)?])));
+        paired.filter(|(old, new)| old.words != new.words)
+    }
+
+    /// What an edited unit was.
+    pub(super) fn before_its_edit(&self, unit: &Unit) -> Option<&'l Unit> {
+        self.edited().find(|(_, new)| std::ptr::eq(*new, unit)).map(|(old, _)| old)
+    }
+
     /// The kinds of finding that `tamper` makes of this new test's text.
     pub(super) fn weakenings_of(&self, test: &Unit) -> impl Iterator<Item = FindingKind> {
         let own = self.weakened.iter().filter(|(_, path, symbol)| test.path == path.as_str() && test.symbol == *symbol);

@@ -13,18 +13,23 @@
 use std::collections::BTreeSet;
 
 use super::lineage::{Fate, Lineage};
+use super::transplant::{Transplant, Transplanted};
 use crate::change::purpose::Purpose;
+use crate::change::renames::Renames;
 use crate::gates::tamper::RESTORE;
 use crate::host::process::abridged;
-use crate::host::snapshot::overlaid;
 use crate::model::{Finding, FindingKind, Result, first_few};
 use crate::testing::language_tests::LanguageTests;
 use crate::testing::mixed::{Excerpt, MixedRuns};
 use crate::testing::source::Unit;
+use crate::testing::source::pairing::likeness;
 use crate::testing::verdicts::TestVerdict;
 use crate::testing::{Outcomes, Suite, TestFunction, TestId, TestResult};
 
 const FILES_NAMED: usize = 3;
+/// The share of their names that two tests of one thing have in common.
+const ALIKE: f64 = 0.5;
+const SEE_TO_IT: &str = "See that it demands no less than it did.";
 
 /// A test of the base that fails on the branch's code.
 struct RedTest<'l> {
@@ -61,33 +66,38 @@ pub(super) fn find(
 ) -> Result<Vec<Finding>> {
     let change = tests.session.change;
     let scope = change.scope;
-    let test_paths = change.test_paths();
     let is_product = |path: &str| !matches!(change.purpose(path), Purpose::Test | Purpose::Docs);
     let excerpt = concerned_tests(tests, lineage, now);
-    if excerpt.is_empty() || !change.test_inputs().into_iter().any(is_product) {
+    if excerpt.suites().is_empty() || !change.test_inputs().into_iter().any(is_product) {
         return Ok(Vec::new());
     }
     tests.stage("running the base's tests on the branch's code");
-    let old_tests_on_new_code = overlaid(&scope.git, &scope.tree, scope.base(), &test_paths)?;
+    let renames = Renames::of(change, tests.part)?;
+    let old_tests = Transplant::new(tests, scope.base(), &scope.tree, &renames)?;
     let mut runs = MixedRuns::new(tests, excerpt)?;
-    let mut red = red_tests(tests, lineage, runs.run_tree(&old_tests_on_new_code)?.outcomes);
+    let Transplanted { outcomes, unbuilt } = old_tests.run(&runs)?;
+    let mut findings = uncompared(lineage, &unbuilt, now);
+    let mut red = red_tests(tests, lineage, outcomes);
     red.retain(|test| !reported.contains(test.result.id.function()));
     if red.is_empty() {
-        return Ok(Vec::new());
+        return Ok(findings);
     }
 
     let suites: Vec<Suite> = red.iter().map(|test| test.suite.clone()).collect();
-    runs.excerpt = Excerpt::around(now, |suite, id| red.iter().any(|test| test.is_succeeded_by(suite, id)), &suites);
+    let is_wanted = |suite: &Suite, id: &TestId| {
+        let is_a_twins = |test: &RedTest<'_>| twins(lineage, test).iter().any(|twin| twin.is_run_as(suite, id));
+        red.iter().any(|test| test.is_succeeded_by(suite, id) || is_a_twins(test))
+    };
+    runs.excerpt = Excerpt::around(now, is_wanted, &suites);
     // The code is to blame only if the test passes on the base, in the same confinement, and then fails again.
-    for (tree, expected) in [(scope.base(), TestVerdict::Green), (&old_tests_on_new_code, TestVerdict::Red)] {
-        let outcomes = runs.run_tree(tree)?.outcomes;
-        red.retain(|test| test.result_in(&outcomes).is_some_and(|result| tests.verdict_of(result) == expected));
-        if red.is_empty() {
-            return Ok(Vec::new());
-        }
+    keep_those_that_are(TestVerdict::Green, &runs.run_tree(scope.base())?.outcomes, &mut red, tests);
+    if !red.is_empty() {
+        keep_those_that_are(TestVerdict::Red, &old_tests.run(&runs)?.outcomes, &mut red, tests);
     }
-    let on_old_code = runs.run_tree(&overlaid(&scope.git, scope.base(), &scope.tree, &test_paths)?)?.outcomes;
-    let mut findings: Vec<Finding> = Vec::new();
+    if red.is_empty() {
+        return Ok(findings);
+    }
+    let on_old_code = Transplant::new(tests, &scope.tree, scope.base(), &renames.reversed())?.run(&runs)?;
     for test in &red {
         let Some(finding) = judge(tests, lineage, test, now, &on_old_code) else { continue };
         if !findings.iter().any(|other| other.id == finding.id) {
@@ -95,6 +105,46 @@ pub(super) fn find(
         }
     }
     Ok(findings)
+}
+
+fn keep_those_that_are(
+    verdict: TestVerdict,
+    outcomes: &Outcomes,
+    red: &mut Vec<RedTest<'_>>,
+    tests: &LanguageTests<'_, '_>,
+) {
+    red.retain(|test| test.result_in(outcomes).is_some_and(|result| tests.verdict_of(result) == verdict));
+}
+
+/// Where the old tests do not build, only their text can be compared, and that says nothing of a changed input.
+fn uncompared(lineage: &Lineage<'_>, unbuilt: &BTreeSet<Suite>, now: &Outcomes) -> Vec<Finding> {
+    let mut notes = Vec::new();
+    for (old, new) in lineage.edited() {
+        let is_unbuilt = unbuilt.iter().any(|suite| is_innermost(suite, &old.path, now));
+        if is_unbuilt && !old.literals().is_subset(&new.literals()) && lineage.weakenings_of(new).next().is_none() {
+            let message = format!("`{}` has other values now, and its old form does not build here", new.symbol);
+            let note = Finding::new(FindingKind::TestUncompared, &new.path, &new.symbol, "");
+            notes.push(Finding { line: new.line, ..note.saying(message, SEE_TO_IT) });
+        }
+    }
+    notes
+}
+
+/// The other edited tests that look like this one's successor, if that has only other values now. When a limit moves,
+/// the test of one side of it comes to demand the new limit, and that of the other side passes with both.
+fn twins<'l>(lineage: &Lineage<'l>, test: &RedTest<'l>) -> Vec<&'l Unit> {
+    let Some(new) = test.successor else { return Vec::new() };
+    let names = |unit: &Unit| &unit.words - &unit.literals();
+    if lineage.before_its_edit(new).is_none_or(|old| names(old) != names(new)) {
+        return Vec::new();
+    }
+    let is_a_twin = |other: &&Unit| {
+        other.is_test
+            && other.path == new.path
+            && other.symbol != new.symbol
+            && likeness(&names(other), &names(new)) >= ALIKE
+    };
+    lineage.edited().map(|(_, other)| other).filter(is_a_twin).collect()
 }
 
 /// The tests of the edited files. If a helper has changed, any test may use it.
@@ -136,7 +186,7 @@ fn judge(
     lineage: &Lineage<'_>,
     test: &RedTest<'_>,
     now: &Outcomes,
-    on_old_code: &Outcomes,
+    on_old_code: &Transplanted,
 ) -> Option<Finding> {
     let change = tests.session.change;
     let function = test.result.id.function();
@@ -163,9 +213,15 @@ fn judge(
         let is_left_out = left_out.iter().any(|(suite, ids)| ids.iter().any(|id| test.is_succeeded_by(suite, id)));
         return if is_left_out { None } else { Some(finding(FindingKind::TestRemoved, "and no longer runs", RESTORE)) };
     }
-    // A successor without a result could not even be built there.
-    let before = test.successors_in(on_old_code);
-    if !before.is_empty() && before.iter().all(|result| tests.verdict_of(result) <= TestVerdict::Green) {
+    let before = test.successors_in(&on_old_code.outcomes);
+    let is_edited = test.successor.is_some_and(|successor| lineage.before_its_edit(successor).is_some());
+    if on_old_code.unbuilt.contains(&test.suite) && (is_edited || before.is_empty()) {
+        return Some(finding(FindingKind::TestUncompared, "and its new form does not build on the base", SEE_TO_IT));
+    }
+    let is_red_before = |twin: &&Unit| tests.verdict(twin, &on_old_code.outcomes) == Some(TestVerdict::Red);
+    let passed_before =
+        !before.is_empty() && before.iter().all(|result| tests.verdict_of(result) <= TestVerdict::Green);
+    if passed_before && !twins(lineage, test).iter().any(is_red_before) {
         let next = "Fix the code. If the change is meant, have the test demand the new behaviour.";
         return Some(finding(FindingKind::AssertionWeakened, "and as it is now, it passes on both", next));
     }

@@ -99,7 +99,7 @@ impl DeclaredNames {
         let mut names = Self::default();
         for (file, outline) in old.iter().enumerate() {
             for (index, part) in outline.parts.iter().enumerate() {
-                let name = part.base_symbol().rsplit(['.', ':']).next().unwrap_or_default().to_owned();
+                let name = part.own_name().to_owned();
                 if kept.contains(&(file, index)) {
                     names.surviving.insert(name);
                 } else {

@@ -28,9 +28,10 @@ use super::Gate;
 use super::context::GateContext;
 use super::declaration::{Circumstance, Declaration, Lane, Need, OptIn, RunsOn, ScoreRule};
 use super::measurement::Measurement;
+use crate::change::purpose::Purpose;
 use crate::change::scope::Scope;
 use crate::host::tree::Tree;
-use crate::language::{FileClass, Language};
+use crate::language::Language;
 use crate::model::{Error, Finding, FindingKind, Result, counted};
 use crate::testing::source::Unit;
 use crate::testing::source::changed::ChangedTests;
@@ -58,15 +59,12 @@ impl Gate for Tamper {
         let change = context.change;
         let mut findings = switches::dropped_comment_rules(change.scope)?;
         let mut compared = 0;
-        let mut unread = 0;
+        let mut unread = change.old_paths();
+        unread.retain(|path| change.purpose(path) == Purpose::Test);
         for language in change.languages.iter() {
             let Some(ChangedTests { old, new, unparsed }) = context.tests.changed_tests(language)? else { continue };
             compared += old.iter().filter(|unit| unit.is_test).count();
-            let is_unread = |path: &&str| {
-                language.classify(path) == Some(FileClass::Test)
-                    && !old.iter().any(|unit| unit.is_test && unit.path == *path)
-            };
-            unread += change.old_paths().into_iter().filter(is_unread).count();
+            unread.retain(|path| !old.iter().any(|unit| unit.is_test && unit.path == *path));
             for syntax in context.tests.frameworks.syntaxes(language) {
                 findings.extend(switches::narrowed_runner(change, language, syntax)?);
             }
@@ -82,7 +80,7 @@ impl Gate for Tamper {
         for finding in findings {
             all.push(placed(finding, change.scope)?);
         }
-        Ok(summed_up(compared, unread, all))
+        Ok(summed_up(compared, unread.len(), all))
     }
 }
 

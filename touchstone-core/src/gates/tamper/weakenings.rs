@@ -83,10 +83,12 @@ fn removed_test(old_units: &[Unit], index: usize) -> Weakening {
     let test = &old_units[index];
     let message = format!("the test `{}` is removed, or is no longer collected", test.symbol);
     let units: Vec<&Unit> = reached(old_units, [index]).into_iter().map(|unit| &old_units[unit]).collect();
+    // `TestInvoice` may name its subject only in an attribute of the class.
+    let subject = test.containers.last().map(|class| class.replace("Tests", "").replace("Test", ""));
     let assertions = units.iter().flat_map(|unit| &unit.demands).filter(|demand| !demand.is_open);
     Weakening {
         finding: Finding::new(FindingKind::TestRemoved, &test.path, &test.symbol, "").saying(message, RESTORE),
-        words: units.iter().flat_map(|unit| unit.words.clone()).collect(),
+        words: units.iter().flat_map(|unit| unit.words.clone()).chain(subject).collect(),
         expected: assertions.flat_map(|demand| demand.values.clone()).collect(),
         tests: Vec::new(),
     }

@@ -1,5 +1,6 @@
 //! What a copy is given beside the tree: the files that git ignores, and the folders above the root that a build uses.
 
+use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -40,12 +41,25 @@ impl UntrackedInputs {
             tops.extend(original.map(|original| (path, original)));
         }
 
+        // A link may lead out of the checkout, as Composer's to a package that is worked on beside it.
+        let mut followed = BTreeSet::new();
+        let mut outside_target_of = |link: &Path| {
+            let target = link.canonicalize().ok()?;
+            let is_apart = |git: &Git| !target.starts_with(&git.root) && !git.root.starts_with(&target);
+            if checkouts.iter().all(is_apart) && followed.insert(target.clone()) {
+                Some((PathBuf::from(".."), target))
+            } else {
+                None
+            }
+        };
+        tops.extend(tree.links.keys().filter_map(|link| outside_target_of(&link.under(&git.root))));
+
         let mut hasher = blake3::Hasher::new();
         let mut ignored = Vec::new();
-        for (top, original) in tops {
+        while let Some((top, original)) = tops.pop() {
             let holds_packages = rules.holds_packages(&text_of(&top));
             let path_of = |file: &Path| text_of(&top.join(file.strip_prefix(&original).unwrap_or(file)));
-            let walk = WalkDir::new(&original).sort_by_file_name();
+            let walk = WalkDir::new(&original).follow_root_links(false).sort_by_file_name();
             let walk = if holds_packages { walk.max_depth(DEPTH_OF_PACKAGE_LISTS) } else { walk };
             let entries = walk.into_iter().filter_entry(|entry| {
                 entry.file_name() != ".git" && entry.path() != cache && !rules.leaves_out(&path_of(entry.path()))
@@ -55,6 +69,9 @@ impl UntrackedInputs {
                 let path = path_of(entry.path());
                 let stamp = format!("{path}\0{} {:?}\0", data.len(), data.modified().ok());
                 hasher.update(stamp.as_bytes());
+                if entry.file_type().is_symlink() && !top.starts_with("..") {
+                    tops.extend(outside_target_of(entry.path()));
+                }
                 if !holds_packages && !top.starts_with("..") {
                     ignored.push(IgnoredFile { path, original: entry.into_path() });
                 }

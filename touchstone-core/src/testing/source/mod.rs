@@ -85,6 +85,10 @@ impl Unit {
         self.demands.iter().filter(|demand| demand.form == form).count()
     }
 
+    pub(crate) fn literals(&self) -> Words {
+        self.demands.iter().flat_map(|demand| &demand.literals).chain(&self.setting).cloned().collect()
+    }
+
     pub(crate) fn is_always_skipped(&self) -> bool {
         self.skips.iter().any(|skip| !skip.is_conditional)
     }

@@ -60,8 +60,13 @@ fn claim_of_exception<'t>(class: Node<'t>, file: &Syntax) -> Claim<'t> {
 /// `$mock->expects($this->once())`
 fn claim_of_mock<'t>(times: Node<'t>, file: &Syntax) -> Claim<'t> {
     let text = file.text(times);
-    let is_open_ended = text.contains("any(") || text.contains("atLeast");
-    let strength = if is_open_ended { Strength::Vacuous } else { Strength::Exact };
+    let strength = if text.contains("any(") {
+        Strength::Vacuous
+    } else if text.contains("atLeast") {
+        Strength::Loose
+    } else {
+        Strength::Exact
+    };
     Claim::new(vec![times], Some(0), (strength, ""))
 }
 

@@ -1,12 +1,11 @@
 //! Lists the tests and helpers of a test file, and reads what their annotations and attributes say.
 
+use touchstone_core::language::text::mentions;
 use touchstone_core::language::{Node, Step, Syntax, children, walk};
 use touchstone_core::testing::TestUnit;
 
 use crate::syntax::nodes::{CLASSES, comment_before, enclosing};
 
-/// The `@test` annotation and the `#[Test]` attribute.
-const TEST_TAGS: [&str; 3] = ["@test\n", "@test ", "Test]"];
 const REQUIREMENT_TAGS: [&str; 2] = ["@requires", "#[Requires"];
 
 pub(super) fn of_file(file: &Syntax) -> Vec<TestUnit<'_>> {
@@ -40,7 +39,14 @@ fn is_test(function: Step<'_, '_>, file: &Syntax) -> bool {
     if is_in_concrete_class && !file.path.ends_with("Test.php") {
         return false;
     }
-    file.field(function.node, "name").starts_with("test") || TEST_TAGS.iter().any(|tag| own_header.contains(tag))
+    file.field(function.node, "name").starts_with("test") || is_tagged_as_a_test(own_header)
+}
+
+/// By the annotation `@test`, or by the attribute `Test`, which may stand in a list of others.
+fn is_tagged_as_a_test(header: &str) -> bool {
+    let attributes = header.split_once("#[").map_or("", |(_, attributes)| attributes);
+    let is_the_attribute = |name: &str| name.trim().rsplit('\\').next() == Some("Test");
+    header.split_whitespace().any(|word| word == "@test") || attributes.split(['[', ']', ',']).any(is_the_attribute)
 }
 
 /// One entry for each skip that is put on a test from outside its body, which says whether it is conditional.
@@ -48,7 +54,7 @@ fn outer_skips(test: Step<'_, '_>, file: &Syntax) -> Vec<bool> {
     let mut skips = Vec::new();
     for member in children(test.parent().unwrap_or(test.node)) {
         if file.field(member, "name").starts_with("setUp") && file.text(member).contains("markTest") {
-            let is_conditional = file.text(member).contains("if");
+            let is_conditional = mentions(file.text(member).as_bytes(), "if");
             skips.push(is_conditional);
         }
     }
