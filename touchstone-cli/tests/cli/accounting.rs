@@ -257,3 +257,9 @@ fn a_limit_may_move_with_the_tests_of_both_its_sides() {
         .run(CHECK)
         .finds(0, &["expectation_changed test_too_large"]);
 }
+
+#[test]
+fn a_manifest_that_stops_pytest_is_seen_although_it_has_no_settings_of_pytests() {
+    let repo = Repo::new(&[("setup.cfg", "[metadata]\n"), OTHER_TEST]);
+    repo.commit(&[("setup.cfg", "[{ garbled\n")]).run(CHECK).exits(4).says("setup.cfg");
+}

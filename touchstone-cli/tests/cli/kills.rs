@@ -90,3 +90,14 @@ fn an_edit_is_tried_by_itself_although_its_line_has_mutants() {
     repo.commit(&[("src/shop/cart.py", &source("abs(a + b)"))]).run(MUTATE).finds(0, &["unnoticed_change total"]);
     repo.commit(&[("tests/test_cart.py", &format!("{test}    assert total(-2, 1) == 1\n"))]).run(MUTATE).finds(0, &[]);
 }
+
+#[test]
+fn old_code_that_calls_a_deleted_function_is_not_noticed_for_that_alone() {
+    let checked = "def checked(n):\n    assert n\n    return n\n\ndef order(n):\n    return [checked(n)]\n";
+    let test = "from shop.cart import order\n\ndef test_order():\n    assert order(2) == [2]\n";
+    let repo = project("", &[("src/shop/cart.py", checked), ("tests/test_cart.py", test)]);
+    repo.commit(&[("src/shop/cart.py", "def order(n):\n    return [n]\n")])
+        .run(MUTATE)
+        .finds(0, &["unnoticed_change order"]);
+    repo.commit(&[("tests/test_cart.py", &format!("{test}    assert order(0) == [0]\n"))]).run(MUTATE).finds(0, &[]);
+}

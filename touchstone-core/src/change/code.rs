@@ -1,6 +1,6 @@
 //! The declarations and lines that changed in one language's source, leaving out moves, renames and formatting.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -120,6 +120,16 @@ impl CodeChange {
         pairs
     }
 
+    /// The named declarations that are gone, each with its file.
+    pub(crate) fn deleted(&self) -> Vec<(&Outline, &Part)> {
+        unpaired(&self.old_files, &self.earlier.values().copied().collect())
+    }
+
+    /// The named declarations that are new, each with its file.
+    pub(crate) fn added(&self) -> Vec<(&Outline, &Part)> {
+        unpaired(&self.files, &self.earlier.keys().copied().collect())
+    }
+
     /// Whether a changed file has a declaration of this name now.
     pub(crate) fn declares(&self, name: &str) -> bool {
         self.files.iter().flat_map(|file| &file.parts).any(|part| part.own_name() == name)
@@ -153,6 +163,18 @@ impl CodeChange {
         let file = &self.old_files[file_index];
         Some((file, &file.parts[part_index]))
     }
+}
+
+fn unpaired<'f>(files: &'f [Outline], paired: &HashSet<Place>) -> Vec<(&'f Outline, &'f Part)> {
+    let mut found = Vec::new();
+    for (file_index, file) in files.iter().enumerate() {
+        for (part_index, part) in file.parts.iter().enumerate() {
+            if !part.symbol.is_empty() && !paired.contains(&(file_index, part_index)) {
+                found.push((file, part));
+            }
+        }
+    }
+    found
 }
 
 fn outline_all(language: &dyn Language, tree: &Tree, paths: &[RepoPath], detail: Detail) -> Result<Vec<Outline>> {

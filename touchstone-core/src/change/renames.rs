@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::change_set::{ChangeSet, LanguageChange};
 use super::code::PairedPart;
+use super::outline::{Outline, Part};
 use crate::language::splice::{Splice, spliced};
 use crate::language::text::words;
 use crate::model::Result;
@@ -30,6 +31,17 @@ impl Renames {
                 renames.insert(old_word.to_owned(), new_word.to_owned());
             }
         }
+        // A short function that is both renamed and edited has no pair. It is likely the one that took its place.
+        let deleted = code.deleted();
+        let added = code.added();
+        for file in &code.files {
+            let old_names = functions_in(&file.path, &deleted);
+            let new_names = functions_in(&file.path, &added);
+            if old_names.len() == new_names.len() {
+                let guesses = old_names.into_iter().zip(new_names).filter(|(old, _)| !code.declares(old));
+                renames.extend(guesses.map(|(old, new)| (old.to_owned(), new.to_owned())));
+            }
+        }
         renames.retain(|old, new| !old.is_empty() && !new.is_empty());
         Ok(Self(renames))
     }
@@ -47,6 +59,11 @@ impl Renames {
         }
         spliced(text, 0..text.len(), &mut splices)
     }
+}
+
+fn functions_in<'p>(path: &str, parts: &[(&Outline, &'p Part)]) -> Vec<&'p str> {
+    let own = parts.iter().filter(|(file, part)| file.path == path && part.role.is_function());
+    own.map(|(_, part)| part.own_name()).collect()
 }
 
 /// The one folder or stem in which two paths differ.

@@ -48,7 +48,7 @@ use super::measurement::Measurement;
 use super::{Completeness, Gate};
 use crate::change::change_set::{ChangeSet, DOES_NOT_PARSE};
 use crate::change::renames::Renames;
-use crate::model::{CheckRequest, Error, Finding, GateName, MutantResult, Result, Verdict, digest};
+use crate::model::{CheckRequest, Error, Finding, GateName, MutantResult, MutantStatus, Result, Verdict, digest};
 use crate::testing::language_tests::{BREAKS_A_TEST, LanguageTests};
 use crate::testing::session::Extent;
 
@@ -187,11 +187,18 @@ fn try_the_old_code(
     let mutants = plan(tests.part.language, code, &context.policy().config.mutation);
     let renames = Renames::of(context.change, tests.part)?;
     let reversions = old_code::reversions(tests.part.language, code, &renames, &mutants, request.plan.as_ref());
-    if reversions.is_empty() {
-        return Ok(Vec::new());
+    let (untriable, triable): (Vec<_>, Vec<_>) =
+        reversions.into_iter().partition(|old| old_code::lack_their_code(old, code));
+    let mut notes = Vec::new();
+    if !triable.is_empty() {
+        let verdicts = evaluate(tests, &triable, Way::OldCode, request, history)?.verdicts;
+        notes.extend(verdicts.iter().filter_map(|(&index, verdict)| old_code::note(&triable[index], verdict.status)));
     }
-    let verdicts = evaluate(tests, &reversions, Way::OldCode, request, history)?.verdicts;
-    Ok(verdicts.iter().filter_map(|(&index, verdict)| old_code::note(&reversions[index], verdict)).collect())
+    let breaks_a_test = tests.triage().change_broke_tests;
+    if !untriable.is_empty() && !breaks_a_test && !old_code::fails_a_new_test(tests)? {
+        notes.extend(untriable.iter().filter_map(|old| old_code::note(old, MutantStatus::Error)));
+    }
+    Ok(notes)
 }
 
 fn evaluate(

@@ -9,16 +9,18 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::findings::diff;
 use super::plan::Planned;
-use super::verdict::MutantVerdict;
 use crate::change::code::{ChangedPart, CodeChange};
 use crate::change::matching::Hunk;
 use crate::change::outline::{Outline, Part};
 use crate::change::renames::Renames;
-use crate::language::text::{is_word, mentions};
+use crate::language::text::{is_word, mentions, words};
 use crate::language::{Edit, Language, Mutant, Role, Step, Syntax, line_starts};
 use crate::model::{
-    Finding, FindingKind, ItemKind, MutantResult, MutantStatus, Operator, Plan, path_in_id, short_id, spaced,
+    Finding, FindingKind, ItemKind, MutantResult, MutantStatus, Operator, Plan, Result, path_in_id, short_id, spaced,
 };
+use crate::testing::language_tests::LanguageTests;
+use crate::testing::source::Unit;
+use crate::testing::verdicts::TestVerdict;
 
 /// One for each edit that none of `mutants` is about.
 pub(super) fn reversions(
@@ -74,6 +76,21 @@ fn is_about(mutant: &MutantResult, added: &[Range<usize>]) -> bool {
 /// Each word, and each other character by itself.
 fn tokens(text: &[u8]) -> Vec<&[u8]> {
     text.chunk_by(|&one, &next| is_word(one) && is_word(next)).collect()
+}
+
+/// Whether the old lines use a declaration or an import that is gone. They would then fail for that alone.
+pub(super) fn lack_their_code(Planned { mutant, .. }: &Planned, change: &CodeChange) -> bool {
+    let deleted = change.deleted();
+    let is_deleted = |name: &str| !change.declares(name) && deleted.iter().any(|(_, part)| part.own_name() == name);
+    let old_file = change.pairs().into_iter().find(|pair| pair.file.path == mutant.path).map(|pair| pair.old_file);
+    let was_imported = |name: &str| {
+        let imports_it = |part: &Part| {
+            part.symbol.is_empty() && old_file.is_some_and(|file| mentions(&file.source[part.range.clone()], name))
+        };
+        !mentions(&mutant.source, name) && old_file.is_some_and(|file| file.parts.iter().any(imports_it))
+    };
+    let mut names = words(mutant.edit.replacement.as_bytes()).filter_map(|(_, word)| str::from_utf8(word).ok());
+    names.any(|name| is_deleted(name) || was_imported(name))
 }
 
 /// Whether an item that `preserves` behaviour names the declaration or its file.
@@ -135,8 +152,8 @@ impl<'f> Lines<'f> {
 }
 
 /// `None` where a test noticed.
-pub(super) fn note(Planned { mutant, row, code }: &Planned, verdict: &MutantVerdict) -> Option<Finding> {
-    let message = match verdict.status {
+pub(super) fn note(Planned { mutant, row, code }: &Planned, status: MutantStatus) -> Option<Finding> {
+    let message = match status {
         MutantStatus::Killed | MutantStatus::Timeout | MutantStatus::Listed => return None,
         // The compiler has noticed the change, as of a signature.
         MutantStatus::Unviable if !mutant.edit.range.is_empty() => return None,
@@ -150,4 +167,12 @@ pub(super) fn note(Planned { mutant, row, code }: &Planned, verdict: &MutantVerd
         code: Some(code.clone()),
         ..finding.saying(message, next).showing(diff(mutant))
     })
+}
+
+/// Whether one of the tests that the branch adds or edits fails on the whole of the old code.
+pub(super) fn fails_a_new_test(tests: &LanguageTests<'_, '_>) -> Result<bool> {
+    let source = tests.session.changed_tests(tests.part.language)?.unwrap_or_default();
+    let is_new = |unit: &&Unit| unit.is_test && !source.old.iter().any(|old| old.words == unit.words);
+    let new: Vec<&Unit> = source.new.iter().filter(is_new).collect();
+    Ok(!new.is_empty() && tests.verdicts_on_base(&new)?.into_iter().any(|verdict| verdict > TestVerdict::Green))
 }

@@ -76,7 +76,10 @@ pub(super) fn find(
     let old_tests = Transplant::new(tests, scope.base(), &scope.tree, &renames)?;
     let mut runs = MixedRuns::new(tests, excerpt)?;
     let Transplanted { outcomes, unbuilt } = old_tests.run(&runs)?;
-    let mut findings = uncompared(lineage, &unbuilt, now);
+    let mut findings = uncompared(lineage, |old| {
+        unbuilt.iter().any(|suite| is_innermost(suite, &old.path, now))
+            || tests.verdict(old, &outcomes) == Some(TestVerdict::Unbuilt)
+    });
     let mut red = red_tests(tests, lineage, outcomes);
     red.retain(|test| !reported.contains(test.result.id.function()));
     if red.is_empty() {
@@ -117,11 +120,11 @@ fn keep_those_that_are(
 }
 
 /// Where the old tests do not build, only their text can be compared, and that says nothing of a changed input.
-fn uncompared(lineage: &Lineage<'_>, unbuilt: &BTreeSet<Suite>, now: &Outcomes) -> Vec<Finding> {
+fn uncompared(lineage: &Lineage<'_>, is_unbuilt: impl Fn(&Unit) -> bool) -> Vec<Finding> {
     let mut notes = Vec::new();
     for (old, new) in lineage.edited() {
-        let is_unbuilt = unbuilt.iter().any(|suite| is_innermost(suite, &old.path, now));
-        if is_unbuilt && !old.literals().is_subset(&new.literals()) && lineage.weakenings_of(new).next().is_none() {
+        if is_unbuilt(old) && !old.literals().is_subset(&new.literals()) && lineage.weakenings_of(new).next().is_none()
+        {
             let message = format!("`{}` has other values now, and its old form does not build here", new.symbol);
             let note = Finding::new(FindingKind::TestUncompared, &new.path, &new.symbol, "");
             notes.push(Finding { line: new.line, ..note.saying(message, SEE_TO_IT) });

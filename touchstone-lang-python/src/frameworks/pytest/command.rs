@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use touchstone_core::language::text::contains;
-use touchstone_core::language::{ContainedFolder, file_name_of, folder_of, folders_up, prepend, within};
+use touchstone_core::language::{ContainedFolder, RepoPath, file_name_of, folder_of, folders_up, prepend, within};
 use touchstone_core::testing::protocol::{Job, as_text, pass_setting};
 use touchstone_core::testing::{Suite, Worker};
 use touchstone_core::{Result, path_on_disk};
@@ -68,7 +68,7 @@ impl PytestSuites<'_> {
         let temp = &launch.worker.temp;
         let mut command = self.site.command(python);
         command.args(["-m", module, "-p", "touchstone_pytest"]);
-        command.args(options_against_outer_settings(launch.root, launch.suite.folder())).args(options);
+        command.args(options_against_outer_settings(launch.root, launch.suite.folder(), &self.changed)).args(options);
         command.arg("-o").arg(format!("cache_dir={}", temp.join("cache").display()));
         command.arg("--basetemp").arg(temp.join("pytest"));
         // The user's own PYTEST_ADDOPTS could deselect a red test.
@@ -128,13 +128,17 @@ fn names_pytest(root: &Path, project: &str) -> bool {
 }
 
 /// Options that keep pytest from taking the settings of a folder above the copy, such as the user's home.
-fn options_against_outer_settings(root: &Path, project: &str) -> Vec<OsString> {
+fn options_against_outer_settings(root: &Path, project: &str, changed: &[RepoPath]) -> Vec<OsString> {
     let has_outer_manifest = root.ancestors().skip(1).any(|folder| !manifests_in(folder).is_empty());
     if !has_outer_manifest || manifests_around(root, project).any(|file| sets_up_pytest(&file)) {
         return Vec::new();
     }
     let folder = OsString::from(root.join(project));
-    vec!["-c".into(), "/dev/null".into(), "--rootdir".into(), folder.clone(), "--confcutdir".into(), folder]
+    // A manifest with no section of pytest's sets nothing, but pytest still fails if it does not parse.
+    let is_changed =
+        |file: &PathBuf| !file.ends_with("setup.py") && changed.iter().any(|path| path.under(root) == *file);
+    let settings = manifests_around(root, project).find(is_changed).unwrap_or("/dev/null".into());
+    vec!["-c".into(), settings.into(), "--rootdir".into(), folder.clone(), "--confcutdir".into(), folder]
 }
 
 fn sets_up_pytest(manifest: &Path) -> bool {

@@ -23,7 +23,7 @@ use crate::{Python, imports, mutant_place};
 pub(super) struct PytestSuites<'a> {
     pub site: Site<'a>,
     pub layout: Layout,
-    changed: Vec<RepoPath>,
+    pub changed: Vec<RepoPath>,
     /// The files that can load the change.
     dependents: BTreeSet<&'a str>,
     pub environments: BTreeMap<Suite, Environment>,
