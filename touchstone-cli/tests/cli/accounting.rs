@@ -263,3 +263,16 @@ fn a_manifest_that_stops_pytest_is_seen_although_it_has_no_settings_of_pytests()
     let repo = Repo::new(&[("setup.cfg", "[metadata]\n"), OTHER_TEST]);
     repo.commit(&[("setup.cfg", "[{ garbled\n")]).run(CHECK).exits(4).says("setup.cfg");
 }
+
+#[test]
+fn another_example_is_a_note_unless_the_old_one_fails() {
+    let test = |total: i32, fee: i32| {
+        format!("from shop.fee import fee\n\ndef test_fee():\n    assert fee({total}) == {fee}\n")
+    };
+    let repo = project("", &[FEE, (TEST.0, &test(-1, 0))]);
+    repo.commit(&[(TEST.0, &test(1, 5))]).run(CHECK).finds(0, &["expectation_changed test_fee"]);
+    repo.commit(&[BROKEN_FEE]).run(CHECK).finds(1, &["expectation_changed test_fee"]);
+
+    let red_from_the_start = project("", &[BROKEN_FEE, (TEST.0, &test(-1, 0))]);
+    red_from_the_start.commit(&[(TEST.0, &test(-1, 5))]).run(CHECK).finds(1, &["expectation_changed test_fee"]);
+}

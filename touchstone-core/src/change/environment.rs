@@ -38,6 +38,7 @@ fn dependencies(path: &str, source: &[u8]) -> Option<Vec<Value>> {
     let manifest: Value = match file_name_of(path).rsplit_once('.')? {
         (_, "toml") => toml::from_str(&text).ok()?,
         (_, "json") => serde_json::from_str(&text).ok()?,
+        (_, "cfg") => return Some(requirements_in(&text)),
         _ => return None,
     };
     let mut found = Vec::new();
@@ -54,6 +55,26 @@ fn dependencies(path: &str, source: &[u8]) -> Option<Vec<Value>> {
     Some(found)
 }
 
+/// The lines of a `setup.cfg` under a key or a section such as `install_requires`.
+fn requirements_in(text: &str) -> Vec<Value> {
+    let lists_packages = |line: &str| line.contains("require") && !line.starts_with("python_");
+    let mut section = "";
+    let mut key = "";
+    let mut found = Vec::new();
+    for line in text.lines() {
+        if line.starts_with('[') {
+            section = line;
+        }
+        if !line.starts_with(char::is_whitespace) {
+            key = line;
+        }
+        if lists_packages(section) || lists_packages(key) {
+            found.push(line.into());
+        }
+    }
+    found
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -66,6 +87,10 @@ mod tests {
         };
         assert_eq!(read("1", "a==1"), read("2", "a==1"));
         assert_ne!(read("1", "a==1"), read("1", "a==2"));
+        let in_cfg =
+            |key: &str, value: &str| dependencies("setup.cfg", format!("[options]\n{key} =\n  {value}").as_bytes());
+        assert_eq!(in_cfg("version", "1"), in_cfg("version", "2"));
+        assert_ne!(in_cfg("install_requires", "a"), in_cfg("install_requires", "b"));
         assert_eq!(dependencies("requirements.txt", b"a==1"), None);
     }
 }

@@ -27,6 +27,7 @@ pub(crate) mod session;
 pub(crate) mod source;
 pub mod switch;
 mod syntax;
+pub(crate) mod transplant;
 pub(crate) mod triage;
 pub(crate) mod verdicts;
 mod withheld;

@@ -197,5 +197,6 @@ impl LanguageTests<'_, '_> {
 fn error_in(output: &str) -> String {
     let lines = || output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("--- "));
     let is_a_message = |line: &&str| ["Error: ", "Exception: ", "panic: "].iter().any(|mark| line.contains(mark));
-    clipped(lines().rfind(is_a_message).or(lines().next()).unwrap_or("no output"), 200)
+    let marked = || lines().find(|line| line.starts_with("E "));
+    clipped(lines().rfind(is_a_message).or_else(marked).or(lines().next()).unwrap_or("no output"), 200)
 }

@@ -76,9 +76,9 @@ impl<'l> Lineage<'l> {
         own.map(|(kind, ..)| *kind)
     }
 
-    /// Whether a changed file defined a test of this name, as a parent class may, and none does now.
+    /// Whether a class in a changed file defined a test of this name, which others may inherit, and none does now.
     pub(super) fn is_undefined_now(&self, name: &str) -> bool {
-        let defines_it = |units: &[Unit]| units.iter().any(|unit| unit.name == name);
+        let defines_it = |units: &[Unit]| units.iter().any(|unit| unit.name == name && !unit.containers.is_empty());
         defines_it(&self.source.old) && !defines_it(&self.source.new)
     }
 

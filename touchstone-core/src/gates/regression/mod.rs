@@ -8,13 +8,12 @@
 //! | `testing/triage.rs` | whose fault a red test is |
 //! | `silenced.rs` | tests and cases that pass on the base, and no longer run |
 //! | `old_tests.rs` | tests that fail on the branch's code as the base has them |
-//! | `transplant.rs` | how one side's tests can run on the other's code |
+//! | `testing/transplant.rs` | how one side's tests can run on the other's code |
 //! | `lineage.rs` | what has become of a test of the base |
 
 mod lineage;
 mod old_tests;
 mod silenced;
-mod transplant;
 
 use self::lineage::Lineage;
 use super::Gate;

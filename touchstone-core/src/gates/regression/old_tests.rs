@@ -13,7 +13,6 @@
 use std::collections::BTreeSet;
 
 use super::lineage::{Fate, Lineage};
-use super::transplant::{Transplant, Transplanted};
 use crate::change::purpose::Purpose;
 use crate::change::renames::Renames;
 use crate::gates::tamper::RESTORE;
@@ -23,6 +22,7 @@ use crate::testing::language_tests::LanguageTests;
 use crate::testing::mixed::{Excerpt, MixedRuns};
 use crate::testing::source::Unit;
 use crate::testing::source::pairing::likeness;
+use crate::testing::transplant::{Transplant, Transplanted};
 use crate::testing::verdicts::TestVerdict;
 use crate::testing::{Outcomes, Suite, TestFunction, TestId, TestResult};
 

@@ -1,19 +1,17 @@
 //! Sets aside the weakenings that honest work brings with it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::weakenings::Weakening;
 use crate::change::change_set::ChangeSet;
 use crate::change::matching::Matching;
 use crate::change::outline::{Detail, Outline};
-use crate::change::purpose::Purpose;
 use crate::host::tree::{Files, Tree};
 use crate::language::text::mentions;
 use crate::language::{FileClass, Language};
-use crate::model::{FindingKind, Plan, Result};
+use crate::model::{FindingKind, Result};
 use crate::testing::session::TestSession;
 use crate::testing::source::{Unit, Words};
-use crate::testing::verdicts::TestVerdict;
 
 /// A shorter word may leave the source by chance.
 const SHORTEST_WORD: usize = 4;
@@ -109,42 +107,4 @@ impl DeclaredNames {
         }
         names
     }
-}
-
-/// A changed expectation becomes a note if its test is red on the base's source and green now, and any plan declares it.
-pub(super) fn try_expectations(
-    session: &TestSession<'_>,
-    language: &dyn Language,
-    units: &[Unit],
-    found: &mut [Weakening],
-    plan: Option<&Plan>,
-) -> Result<()> {
-    let change = session.change;
-    let indexes: BTreeSet<usize> = found.iter().flat_map(|weakening| weakening.tests.clone()).collect();
-    let changes_source =
-        change.diff()?.iter().any(|file| !matches!(change.purpose(&file.path), Purpose::Test | Purpose::Docs));
-    if indexes.is_empty() || !changes_source {
-        return Ok(());
-    }
-    let Some(part) = change.part_in(language) else { return Ok(()) };
-    let tests = session.tests_of(part)?;
-    let chosen: Vec<&Unit> = indexes.iter().map(|&index| &units[index]).collect();
-    let Some(now) = tests.verdicts_now(&chosen)? else { return Ok(()) };
-    let mut following_the_code = BTreeSet::new();
-    for ((index, now), on_base) in indexes.into_iter().zip(now).zip(tests.verdicts_on_base(&chosen)?) {
-        if now == TestVerdict::Green && matches!(on_base, TestVerdict::Red | TestVerdict::Unbuilt) {
-            following_the_code.insert(index);
-        }
-    }
-    for Weakening { finding, tests, .. } in found.iter_mut().filter(|weakening| !weakening.tests.is_empty()) {
-        let is_among = |names: &[String]| names.iter().any(|name| tests.iter().any(|&test| units[test].is_named(name)));
-        if plan.is_some_and(|plan| is_among(plan.probe.as_slice())) {
-            finding.next = "The probe is frozen. Put it back, and fix the code.".to_owned();
-        } else if plan.is_some_and(|plan| !is_among(&plan.expectations)) {
-            finding.next = "The plan does not declare this. Put it back.".to_owned();
-        } else {
-            finding.blocking = !tests.iter().any(|test| following_the_code.contains(test));
-        }
-    }
-    Ok(())
 }

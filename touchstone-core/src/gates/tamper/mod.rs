@@ -10,11 +10,13 @@
 //! | `evasions.rs` | new skips and early exits |
 //! | `weakenings.rs` | removed tests, and the words for all of these |
 //! | `excuses.rs` | those of them that are honest, as when a test goes with the code that it tested |
+//! | `expectations.rs` | whether another expected value hides anything |
 //! | `switches.rs` | settings and headers that switch checks off |
 
 mod accounting;
 mod evasions;
 mod excuses;
+mod expectations;
 mod switches;
 #[cfg(test)]
 mod tests;
@@ -101,11 +103,12 @@ fn weakened_tests(
     old: &[Unit],
     new: &[Unit],
 ) -> Result<Vec<Finding>> {
-    let mut found = weakenings(&TestPairing::new(old, new));
+    let pairing = TestPairing::new(old, new);
+    let mut found = weakenings(&pairing);
     excuses::drop_tests_that_have_a_copy(&context.tests, language, old, &mut found)?;
     excuses::drop_tests_of_deleted_code(context.change, language, &mut found)?;
     let mut findings = Vec::new();
-    match excuses::try_expectations(&context.tests, language, new, &mut found, context.request.plan.as_ref()) {
+    match expectations::try_them(&context.tests, language, &pairing, &mut found, context.request.plan.as_ref()) {
         Err(Error::Unmeasured { message, remedy }) => findings.push(Finding::unmeasured(&message, &remedy)),
         tried => tried?,
     }

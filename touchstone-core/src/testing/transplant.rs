@@ -5,15 +5,15 @@
 
 use std::collections::BTreeSet;
 
+use super::language_tests::LanguageTests;
+use super::mixed::MixedRuns;
+use super::{Outcome, Outcomes, RunEnd, Suite, TestStatus};
 use crate::change::renames::Renames;
 use crate::host::snapshot::{overlaid, rewritten};
 use crate::host::tree::Tree;
 use crate::model::Result;
-use crate::testing::language_tests::LanguageTests;
-use crate::testing::mixed::MixedRuns;
-use crate::testing::{Outcome, Outcomes, RunEnd, Suite, TestStatus};
 
-pub(super) struct Transplant {
+pub(crate) struct Transplant {
     renamed: Option<Tree>,
     as_they_are: Tree,
     /// The other side's data, under this side's tests.
@@ -21,7 +21,7 @@ pub(super) struct Transplant {
 }
 
 #[derive(Default)]
-pub(super) struct Transplanted {
+pub(crate) struct Transplanted {
     pub outcomes: Outcomes,
     /// The suites whose tests could not be built there. Any results of theirs are from the data alone.
     pub unbuilt: BTreeSet<Suite>,
@@ -29,7 +29,7 @@ pub(super) struct Transplanted {
 
 impl Transplant {
     /// `renames` lead from the names of `donor`, which gives the tests, to those of `code`.
-    pub(super) fn new(tests: &LanguageTests<'_, '_>, donor: &Tree, code: &Tree, renames: &Renames) -> Result<Self> {
+    pub(crate) fn new(tests: &LanguageTests<'_, '_>, donor: &Tree, code: &Tree, renames: &Renames) -> Result<Self> {
         let change = tests.session.change;
         let git = &change.scope.git;
         let paths = change.test_paths();
@@ -51,7 +51,7 @@ impl Transplant {
         Ok(Self { renamed, as_they_are, data_alone })
     }
 
-    pub(super) fn run(&self, runs: &MixedRuns<'_, '_, '_>) -> Result<Transplanted> {
+    pub(crate) fn run(&self, runs: &MixedRuns<'_, '_, '_>) -> Result<Transplanted> {
         let mut outcomes = runs.run_tree(self.renamed.as_ref().unwrap_or(&self.as_they_are))?.outcomes;
         let is_green = !outcomes.is_empty() && outcomes.values().all(Outcome::is_green);
         if self.renamed.is_some() && !is_green {
