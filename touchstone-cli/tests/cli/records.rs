@@ -76,3 +76,14 @@ fn a_record_is_not_reused_once_a_module_or_a_file_beside_the_checkout_has_change
     repo.write(&[("../data/fee", "7")]);
     check().exits(1);
 }
+
+#[test]
+fn a_record_is_reused_only_while_the_same_tests_skip() {
+    let test = r#"func TestServer(t *testing.T) { if _, down := os.Stat(os.Getenv("SCRATCH") + "/server"); down != nil { t.SkipNow() }; t.Fail() }"#;
+    let repo = Repo::new(&[]);
+    let check = || repo.run("check --base main --gate regression");
+    repo.commit(&[ADD, ADD_TEST, ("server_test.go", test)]);
+    assert_eq!([check(), check()].map(|run| run.exits(0).json["gates"][0]["reused"] == true), [false, true]);
+    repo.write(&[("../server", "up")]);
+    check().exits(1);
+}

@@ -52,8 +52,14 @@ impl Touchstone {
         gate.verdict = gate.verdict.min(Verdict::Pass);
         let records = Records::of(&gated.scope.git);
         records.remember(&gate.findings)?;
-        let record =
-            Record { circumstances: String::new(), repeatable: false, variables: None, seconds: 0.0, report: gate };
+        let record = Record {
+            circumstances: String::new(),
+            repeatable: false,
+            variables: None,
+            skipping_suites: Vec::new(),
+            seconds: 0.0,
+            report: gate,
+        };
         records.store(&gated.record_key(GateName::Mutation), &record)
     }
 }

@@ -1,5 +1,6 @@
 //! What a gate returns.
 
+use crate::host::records::SkippingSuite;
 use crate::model::{Finding, FunctionScore, GateName, GateReport, Grade, MutantResult, Verdict};
 
 /// A gate's result before waivers. The fields are those of a [`GateReport`].
@@ -14,8 +15,8 @@ pub(crate) struct Measurement {
     /// With another environment this run might have ended otherwise, so a failure is not reused, and a pass only with
     /// the same variables.
     pub depends_on_machine: bool,
-    /// False where not even a pass may stand for a later run.
-    pub is_reusable: bool,
+    /// A pass stands for a later run only while these skip the same tests.
+    pub skipping_suites: Vec<SkippingSuite>,
 }
 
 impl Measurement {
@@ -29,7 +30,7 @@ impl Measurement {
             mutants: Vec::new(),
             grade: Grade::A,
             depends_on_machine: false,
-            is_reusable: true,
+            skipping_suites: Vec::new(),
         }
     }
 

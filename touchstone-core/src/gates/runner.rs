@@ -85,12 +85,14 @@ impl GateRunner<'_> {
             || declaration.record_depends_on.contains(&Circumstance::Machine)
             || has_kind(FindingKind::may_not_recur);
         // A test that was left out may run, and fail, once it has what it lacked.
-        let is_reusable = measurement.is_reusable && !has_kind(|kind| kind == FindingKind::TestLeftOut);
+        let is_reusable = !has_kind(|kind| kind == FindingKind::TestLeftOut);
+        let skipping_suites = measurement.skipping_suites.clone();
         let report = measurement.into_report(gate);
         let record = Record {
             circumstances,
             repeatable: is_reusable && (self.passes(&report) || !may_not_recur),
             variables: if met_a_skip { Some(digest_of_variables()) } else { None },
+            skipping_suites,
             seconds: started.elapsed().as_secs_f64(),
             report,
         };
@@ -117,6 +119,10 @@ impl GateRunner<'_> {
         }
         if record.variables.as_ref().is_some_and(|variables| *variables != digest_of_variables()) {
             return Err("a test was skipped for its record, and the environment's variables have changed".to_owned());
+        }
+        // If they cannot be run, measuring says why.
+        if !self.context.tests.skips_the_same(&record.skipping_suites).unwrap_or(false) {
+            return Err("a test that was skipped for its record runs now".to_owned());
         }
         Ok(record)
     }

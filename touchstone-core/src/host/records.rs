@@ -1,5 +1,6 @@
 //! Past measurements, kept under git's common directory so that every worktree shares them.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,8 +25,20 @@ pub(crate) struct Record {
     pub repeatable: bool,
     /// A digest of the environment's variables, where a test was skipped that others might have let run.
     pub variables: Option<String>,
+    /// It is reused only while these skip the same tests.
+    pub skipping_suites: Vec<SkippingSuite>,
     pub seconds: f64,
     pub report: GateReport,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SkippingSuite {
+    pub language: String,
+    pub folder: String,
+    /// The tests that passed with no skip in them.
+    pub passed: BTreeSet<String>,
+    /// How each other test and subtest ended.
+    pub others: BTreeSet<String>,
 }
 
 pub(crate) struct Records {

@@ -24,6 +24,7 @@ pub(crate) mod outcome;
 pub mod probes;
 pub mod protocol;
 pub(crate) mod session;
+pub(crate) mod skips;
 pub(crate) mod source;
 pub mod switch;
 mod syntax;

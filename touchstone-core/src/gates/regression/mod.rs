@@ -22,6 +22,7 @@ use super::declaration::{Circumstance, Declaration, Lane, Need, OptIn, RunsOn, S
 use super::measurement::Measurement;
 use crate::model::{Finding, Grade, Result, counted};
 use crate::testing::language_tests::{BREAKS_A_TEST, LanguageTests};
+use crate::testing::skips::skipping_suite;
 use crate::testing::{Outcome, Outcomes};
 
 pub(crate) struct Regression;
@@ -42,6 +43,7 @@ impl Gate for Regression {
         let mut findings = Vec::new();
         let mut ran: Vec<Outcome> = Vec::new();
         let mut left_out = 0;
+        let mut skipping_suites = Vec::new();
         for part in &context.change.by_language {
             let tests = context.tests.tests_of(part)?;
             tests.stage("running the tests");
@@ -50,11 +52,12 @@ impl Gate for Regression {
             let Some(outcomes) = outcomes else { return Ok(Measurement::of(BREAKS_A_TEST, findings)) };
             findings.extend(account_for_the_base(&tests, &outcomes)?);
             left_out += tests.triage().excused_errors.len();
+            let language = part.language.name();
+            skipping_suites
+                .extend(outcomes.iter().filter_map(|(suite, outcome)| skipping_suite(language, suite, outcome)));
             ran.extend(outcomes.into_values());
         }
-        // Anything may have made a test skip, such as a server that was down.
-        let is_reusable = !ran.iter().any(Outcome::has_a_skip);
-        Ok(Measurement { is_reusable, ..summed_up(&ran, left_out, findings) })
+        Ok(Measurement { skipping_suites, ..summed_up(&ran, left_out, findings) })
     }
 }
 

@@ -1,10 +1,11 @@
 //! The packages that a change can affect, and who imports whom. A package is named by its folder.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use touchstone_core::language::RepoPath;
+use touchstone_core::language::text::contains;
 use touchstone_core::language::{FileClass, ProjectFolders, file_name_of, folder_of, folders_up, joined, within};
 use touchstone_core::process::{Limits, abridged};
 use touchstone_core::{Error, Result};
@@ -19,6 +20,8 @@ const FORMAT: &str = "\x1d{{.Dir}}\x1e{{.Name}}\x1e{{join .GoFiles \"\x1f\"}}\x1
     \x1e{{join .TestImports \"\x1f\"}}\x1f{{join .XTestImports \"\x1f\"}}";
 /// Tests that import one of these can build and run a program without importing it.
 const PROGRAM_RUNNERS: [&str; 4] = ["os/exec", "/testscript", "/gexec", "/icmd"];
+/// Any test that starts programs may start one of so few. With more, it has to name the program or lie in its folder.
+const FEW_PROGRAMS: usize = 3;
 
 pub(super) struct Package {
     pub module: usize,
@@ -39,6 +42,7 @@ struct Workspace {
 }
 
 pub(super) struct Packages {
+    root: PathBuf,
     pub modules: Modules,
     /// For each module, the `go.work` that uses it.
     workspaces: Vec<Option<Workspace>>,
@@ -56,6 +60,7 @@ impl Packages {
         let modules = Modules::read(site.files)?;
         let workspaces = modules.all.iter().map(|module| workspace_of(&site.root, &module.folder)).collect();
         let mut packages = Self {
+            root: site.root.clone(),
             modules,
             workspaces,
             all: BTreeMap::new(),
@@ -274,29 +279,48 @@ impl Packages {
         ranked.into_iter().map(|(_, folder)| folder).collect()
     }
 
-    /// The packages whose tests load or run the change. Those without tests that changed, or import a changed one, have to build.
+    /// The packages whose tests load the change, or run a program that does.
     pub(super) fn affected(&self) -> BTreeSet<&str> {
+        self.loading().into_iter().chain(self.running(self.rebuilt.iter().map(String::as_str))).collect()
+    }
+
+    /// The packages whose tests load the change. Those without tests that changed, or import a changed one, have to build.
+    pub(super) fn loading(&self) -> BTreeSet<&str> {
         let touched = self.touched.iter().map(String::as_str).filter(|folder| self.all.contains_key(*folder));
         let importers =
             self.rebuilt.iter().filter_map(|folder| self.importers.get(folder)).flatten().map(String::as_str);
-        let rebuilt = || self.rebuilt.iter().map(String::as_str);
-        touched.chain(importers).chain(self.testing(rebuilt())).chain(self.running(rebuilt())).collect()
+        touched.chain(importers).chain(self.testing(self.rebuilt.iter().map(String::as_str))).collect()
     }
 
     /// The packages whose tests might run a program that links one of these folders.
     pub(super) fn running<'p>(&'p self, folders: impl IntoIterator<Item = &'p str>) -> Vec<&'p str> {
-        let is_program = |folder: &&str| self.all.get(*folder).is_some_and(|package| package.is_program);
-        if !self.dependents(folders).iter().any(is_program) {
+        let mut programs = self.dependents(folders);
+        programs.retain(|folder| self.all.get(*folder).is_some_and(|package| package.is_program));
+        if programs.is_empty() {
             return Vec::new();
         }
-        let is_helper = |import: &String| {
-            !self.importers.contains_key(import) && self.all.get(import).is_some_and(|p| p.starts_programs)
-        };
-        let runners = self
-            .all
-            .iter()
-            .filter(|(_, package)| package.tests_start_programs || package.test_imports.iter().any(is_helper));
-        runners.map(|(folder, _)| folder.as_str()).collect()
+        let has_many_programs = self.all.values().filter(|package| package.is_program).count() > FEW_PROGRAMS;
+        let mut runners = Vec::new();
+        for (folder, package) in &self.all {
+            let imported = package.test_imports.iter().filter(|import| !self.importers.contains_key(*import));
+            let helpers: Vec<&Package> =
+                imported.filter_map(|import| self.all.get(import)).filter(|helper| helper.starts_programs).collect();
+            if !package.tests_start_programs && helpers.is_empty() {
+                continue;
+            }
+            let files = || package.test_files.iter().chain(helpers.iter().flat_map(|helper| &helper.files));
+            let may_run = |program: &&str| {
+                within(program, folder).is_some() || files().any(|file| self.names(file, file_name_of(program)))
+            };
+            if !has_many_programs || programs.iter().any(may_run) {
+                runners.push(folder.as_str());
+            }
+        }
+        runners
+    }
+
+    fn names(&self, file: &str, program: &str) -> bool {
+        std::fs::read(self.root.join(file)).is_ok_and(|source| contains(&source, program))
     }
 }
 

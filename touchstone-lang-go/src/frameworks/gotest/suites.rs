@@ -117,9 +117,15 @@ impl TestSuites for GoSuites<'_> {
     fn run(&self, run: &TestRun<'_>) -> Result<Ran> {
         let mut ran = Ran::default();
         let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        let loading = self.packages.loading();
         for suite in run.suites {
             let folder = suite.folder();
             match self.packages.all.get(folder) {
+                // A program that a test builds has no probes, so it adds no coverage.
+                Some(_) if run.may_narrow && !loading.contains(folder) => {
+                    ran.was_narrowed = true;
+                    ran.outcomes.insert(suite.clone(), Outcome::without_tests(RunEnd::Finished));
+                }
                 Some(package) => {
                     let key = (package.module, run.skipped_in(suite));
                     groups.entry(key).or_default().push(folder);
