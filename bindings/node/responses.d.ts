@@ -45,6 +45,10 @@ export type FindingKind =
    */
   | "ignored_file"
   /**
+   * An edited test could not be run on the other side's code, so nothing shows that it still demands as much.
+   */
+  | "test_uncompared"
+  /**
    * The tests pass with the old code put back.
    */
   | "unnoticed_change"

@@ -126,6 +126,7 @@ type FindingKind = Literal[
     "confined",
     "base_untrusted",
     "ignored_file",
+    "test_uncompared",
     "unnoticed_change",
     "check_edited",
     "own_fault",
