@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 rm -rf target/tmp/cache
 cargo test --workspace --exclude touchstone-python --locked
 scripts/demo.sh >/dev/null
-target/venv/bin/pytest --quiet -p no:cacheprovider -p no:asyncio tests
+target/venv/bin/python -m pytest --quiet -p no:cacheprovider -p no:asyncio tests
 
 # Claude Code and gh get nothing but loopback, wherever such a network can be made.
 node_tests=(node --test --test-concurrency=2 bindings/node/test/*.test.js plugin/pipeline/test/*.test.js)
