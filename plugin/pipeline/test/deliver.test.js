@@ -229,6 +229,8 @@ test("slices go to coders with worktrees and databases of their own, and are for
   );
   delete setting.files[".mutation-gated"];
   const it = await world(t, setting);
+  // The waiver for its size holds the verdict at MEDIUM, which needs a green CI.
+  it.github.checks = ["SUCCESS"];
   const { body } = await delivered(it, "--large-change", "It is a table.");
   const coders = it.sessions.filter(({ role }) => role === "implement").map(({ said }) => said);
   assert.deepEqual(coders.map((said) => [said.includes("Add Fee"), said.includes("Add Rates")]).sort(), [

@@ -208,8 +208,10 @@ test("proposed waivers end in a draft, which a person's word makes ready", async
   assert.deepEqual([commands.length, it.github.pulls[0].isDraft], [2, true]);
   for (const [, command] of commands) await it.touchstone("-C", ".claude/worktrees/gh-7", ...command.split(" "));
   it.inWorktree("commit", "--all", "--message=Accept");
+  it.github.checks = ["SUCCESS"];
   const { code, stderr } = await it.deliver();
   assert.deepEqual([code, it.github.pulls[0].isDraft], [0, false], stderr);
+  assert.match(stderr, /MEDIUM, score 100: this branch adds 2 waivers/);
 });
 
 test("slices that share a file do not join", async (t) => {
